@@ -1,0 +1,1 @@
+//! Times two functions, with a confidence interval on their ratio.

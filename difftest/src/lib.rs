@@ -1,0 +1,1 @@
+//! Differential tests: generates inputs, compares two functions and shrinks differences.

@@ -1,0 +1,1 @@
+//! The funnel: stages in order, labels, events, delivery and verify.

@@ -1,0 +1,1 @@
+//! Rewrite rules. They propose; only checkers award labels.

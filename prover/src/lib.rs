@@ -1,0 +1,1 @@
+//! The IR to Lean, proof search and the proof checker.

@@ -1,0 +1,1 @@
+//! Runs JavaScript in V8 under limits, and drives the TypeScript compiler.

@@ -1,0 +1,1 @@
+//! Bounded equivalence: the IR to SMT-LIB, and Z3.

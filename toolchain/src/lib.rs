@@ -1,0 +1,1 @@
+//! Finds and installs the outside programs, and runs child processes under limits.
