@@ -1,1 +1,18 @@
 //! Finds and installs the outside programs, and runs child processes under limits.
+//!
+//! It knows nothing of any stage.
+
+mod cache;
+mod doctor;
+mod error;
+mod install;
+mod locate;
+mod process;
+mod tool;
+
+pub use doctor::Check;
+pub use error::Error;
+pub use install::{Plan, Progress};
+pub use locate::Toolchain;
+pub use process::{Cancel, Child, Command, End, Output, Stopped, kill_all};
+pub use tool::{Program, Tool};

@@ -1,0 +1,86 @@
+//! Folders in the cache that are built once.
+//!
+//! A folder is built where it will stay, because conda packages record their own path. It counts only once it holds
+//! the marker, which is written last, so an interrupted build is as good as none.
+
+use std::{
+    fs::{self, File, TryLockError},
+    path::{Path, PathBuf},
+};
+
+use sha2::{Digest, Sha256};
+
+use crate::{Error, Toolchain};
+
+const MARKER: &str = ".complete";
+
+impl Toolchain {
+    /// The folder for these inputs, which `build` fills unless some process already has.
+    pub fn build_once<E: From<Error>>(
+        &self,
+        name: &str,
+        inputs: impl IntoIterator<Item = impl AsRef<[u8]>>,
+        build: impl FnOnce(&Path) -> Result<(), E>,
+    ) -> Result<PathBuf, E> {
+        let folder = keyed(&self.cache_dir().join("built"), name, inputs);
+        fill_once(&folder, build)?;
+        Ok(folder)
+    }
+
+    /// What [`Self::build_once`] would return without building.
+    pub fn built(&self, name: &str, inputs: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Option<PathBuf> {
+        Some(keyed(&self.cache_dir().join("built"), name, inputs)).filter(|folder| is_complete(folder))
+    }
+}
+
+fn keyed(parent: &Path, name: &str, inputs: impl IntoIterator<Item = impl AsRef<[u8]>>) -> PathBuf {
+    let mut hash = Sha256::new();
+    for input in inputs {
+        hash.update((input.as_ref().len() as u64).to_le_bytes());
+        hash.update(input);
+    }
+    parent.join(format!("{name}-{}", hex::encode(&hash.finalize()[..8])))
+}
+
+pub(crate) fn is_complete(folder: &Path) -> bool {
+    folder.join(MARKER).is_file()
+}
+
+pub(crate) fn fill_once<E: From<Error>>(folder: &Path, fill: impl FnOnce(&Path) -> Result<(), E>) -> Result<(), E> {
+    if is_complete(folder) {
+        return Ok(());
+    }
+    let _lock = lock(folder, || {})?;
+    if !is_complete(folder) {
+        remove(folder)?;
+        fs::create_dir_all(folder).map_err(Error::cache(folder))?;
+        fill(folder)?;
+        fs::write(folder.join(MARKER), "").map_err(Error::cache(folder))?;
+    }
+    Ok(())
+}
+
+pub(crate) fn remove(folder: &Path) -> Result<(), Error> {
+    if folder.exists() { fs::remove_dir_all(folder).map_err(Error::cache(folder)) } else { Ok(()) }
+}
+
+/// Excludes other threads and processes from `folder` until the file is dropped, or its process dies.
+pub(crate) fn lock(folder: &Path, on_wait: impl FnOnce()) -> Result<File, Error> {
+    let acquire = || {
+        folder.parent().map(fs::create_dir_all).transpose()?;
+        let file = File::create(folder.with_added_extension("lock"))?;
+        if let Err(refusal) = file.try_lock() {
+            let TryLockError::WouldBlock = refusal else { return Err(refusal.into()) };
+            on_wait();
+            file.lock()?;
+        }
+        Ok(file)
+    };
+    acquire().map_err(Error::cache(folder))
+}
+
+/// Bytes free on the disk that holds, or would hold, `path`.
+pub(crate) fn free_space(path: &Path) -> Option<u64> {
+    let disk = path.ancestors().find_map(|folder| rustix::fs::statvfs(folder).ok())?;
+    Some(disk.f_bavail.saturating_mul(disk.f_frsize))
+}
