@@ -1,0 +1,78 @@
+//! Why a function could not be loaded, or may not be checked.
+
+use serde::Serialize;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, miette::Diagnostic)]
+pub enum Error {
+    #[error("cannot read {file}: {cause}")]
+    #[diagnostic(
+        code(unreadable_file),
+        help("check the path; it is relative to `--repo`, by default the current folder")
+    )]
+    Unreadable { file: String, cause: String },
+
+    #[error("{file}:{line}: syntax error: {message}")]
+    #[diagnostic(code(syntax_error), help("fix the file so that `tsc` parses it"))]
+    Syntax { file: String, line: usize, message: String },
+
+    #[error("{file} is larger than {megabytes} MB")]
+    #[diagnostic(code(file_too_large), help("move the function and what it uses to a smaller file"))]
+    TooLarge { file: String, megabytes: usize },
+
+    #[error("{file}:{line}: the code is nested more than {limit} levels deep")]
+    #[diagnostic(code(nested_too_deeply), help("split it into several statements or functions"))]
+    TooDeep { file: String, line: usize, limit: usize },
+
+    #[error("{file} has no function named `{name}`")]
+    #[diagnostic(code(no_such_function), help("{}", suggestion(nearest)))]
+    NoSuchFunction { file: String, name: String, nearest: Vec<String> },
+
+    #[error("{file}:{line}: `{name}` is {what}")]
+    #[diagnostic(code(unsupported_function), help("{help}"))]
+    Unsupported { file: String, line: usize, name: String, what: &'static str, help: &'static str },
+
+    #[error("{file}:{line}: cannot find the module `{specifier}`, which the function needs")]
+    #[diagnostic(
+        code(unresolved_import),
+        help("install the project's dependencies, or fix the import or the `paths` in tsconfig.json")
+    )]
+    Unresolved { file: String, line: usize, specifier: String },
+
+    #[error("{file}:{line}: `{specifier}` has no export named `{name}`")]
+    #[diagnostic(code(missing_export), help("export it there, or fix the import"))]
+    NoSuchExport { file: String, line: usize, specifier: String, name: String },
+
+    #[error("cannot use the assumption `{expression}`: {cause}")]
+    #[diagnostic(
+        code(bad_assumption),
+        help("write one JavaScript expression over ({parameters}), or one of: {}", named_assumptions())
+    )]
+    Assumption { expression: String, cause: String, parameters: String },
+}
+
+fn suggestion(nearest: &[String]) -> String {
+    if nearest.is_empty() {
+        "this file declares no top-level function or method; check the path".into()
+    } else {
+        format!("the nearest names are: {}", nearest.join(", "))
+    }
+}
+
+fn named_assumptions() -> String {
+    faithful_ir::Named::ALL.map(faithful_ir::Named::name).join(", ")
+}
+
+/// Something that a function or a patch may not do, and where it does it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error, miette::Diagnostic)]
+#[error("{file}:{line}: {message}")]
+pub struct Objection {
+    pub code: &'static str,
+    pub message: String,
+    #[help]
+    pub help: String,
+    pub file: String,
+    pub line: usize,
+}
+
+pub type Impurity = Objection;
+pub type Overreach = Objection;

@@ -1,0 +1,58 @@
+//! Which names a piece of code mentions and binds.
+
+use swc_common::SyntaxContext;
+use swc_ecma_ast::*;
+use swc_ecma_visit::{Visit, VisitWith};
+
+/// Calls a closure on every identifier that names a binding, whether it declares or uses it.
+pub struct EachIdent<F>(pub F);
+
+impl<F: FnMut(&Ident)> Visit for EachIdent<F> {
+    fn visit_ident(&mut self, ident: &Ident) {
+        (self.0)(ident);
+    }
+}
+
+/// The identifiers that a pattern binds.
+pub fn bound(pattern: &Pat) -> Vec<&Ident> {
+    match pattern {
+        Pat::Ident(name) => vec![&name.id],
+        Pat::Array(array) => array.elems.iter().flatten().flat_map(bound).collect(),
+        Pat::Rest(rest) => bound(&rest.arg),
+        Pat::Assign(default) => bound(&default.left),
+        Pat::Object(object) => (object.props.iter())
+            .flat_map(|property| match property {
+                ObjectPatProp::KeyValue(pair) => bound(&pair.value),
+                ObjectPatProp::Assign(short) => vec![&short.key.id],
+                ObjectPatProp::Rest(rest) => bound(&rest.arg),
+            })
+            .collect(),
+        Pat::Invalid(_) | Pat::Expr(_) => vec![],
+    }
+}
+
+/// The names of `scope` that `node` declares. A `var` may sit inside a block.
+pub(crate) fn declared_in(node: &impl VisitWith<Declarations>, scope: SyntaxContext) -> Vec<Id> {
+    let mut declarations = Declarations(Vec::new());
+    node.visit_with(&mut declarations);
+    declarations.0.retain(|id| id.1 == scope);
+    declarations.0
+}
+
+pub(crate) struct Declarations(Vec<Id>);
+
+impl Visit for Declarations {
+    fn visit_expr(&mut self, _: &Expr) {}
+
+    fn visit_fn_decl(&mut self, decl: &FnDecl) {
+        self.0.push(decl.ident.to_id());
+    }
+
+    fn visit_class_decl(&mut self, decl: &ClassDecl) {
+        self.0.push(decl.ident.to_id());
+    }
+
+    fn visit_var_declarator(&mut self, declarator: &VarDeclarator) {
+        self.0.extend(bound(&declarator.name).into_iter().map(Ident::to_id));
+    }
+}

@@ -1,0 +1,153 @@
+//! One parsed file, with its types and comments, and every name resolved to its declaration.
+
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
+
+use swc_common::comments::{Comment, SingleThreadedComments};
+use swc_common::{BytePos, Mark, Span, Spanned, SyntaxContext};
+use swc_ecma_ast::{EsVersion, Ident, Module, Program};
+use swc_ecma_parser::{EsSyntax, Lexer, Parser, StringInput, Syntax, TsSyntax};
+use swc_ecma_transforms_base::resolver;
+use swc_ecma_visit::VisitMutWith;
+
+use super::error::Error;
+use super::limits::{MAX_DEPTH, MAX_MEGABYTES, too_deep_to_parse, with_stack};
+
+static UNRESOLVED: LazyLock<(Mark, SyntaxContext)> = LazyLock::new(|| {
+    with_stack(|| {
+        let mark = Mark::new();
+        (mark, SyntaxContext::empty().apply_mark(mark))
+    })
+});
+
+/// Whether no declaration in the program binds `ident`.
+pub fn is_global(ident: &Ident) -> bool {
+    ident.ctxt == global_scope()
+}
+
+pub(crate) fn global_scope() -> SyntaxContext {
+    UNRESOLVED.1
+}
+
+pub(crate) fn global_mark() -> Mark {
+    UNRESOLVED.0
+}
+
+/// The text of a file, and the positions that spans into it use.
+#[derive(Debug)]
+pub struct Text {
+    pub name: String,
+    pub content: String,
+    start: BytePos,
+    line_starts: Vec<usize>,
+}
+
+impl Text {
+    fn new(name: &str, content: &str, start: BytePos) -> Self {
+        let line_starts = std::iter::once(0).chain(content.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        Self { name: name.into(), content: content.into(), start, line_starts }
+    }
+
+    pub(crate) fn end(&self) -> BytePos {
+        self.start + BytePos(self.content.len() as u32)
+    }
+
+    pub(crate) fn holds(&self, position: BytePos) -> bool {
+        (self.start..=self.end()).contains(&position)
+    }
+
+    pub fn range(&self, span: Span) -> Range<usize> {
+        span.lo.0.saturating_sub(self.start.0) as usize..span.hi.0.saturating_sub(self.start.0) as usize
+    }
+
+    pub fn slice(&self, span: Span) -> &str {
+        self.content.get(self.range(span)).unwrap_or_default()
+    }
+
+    /// Counted from 1.
+    pub fn line(&self, span: Span) -> usize {
+        self.line_at(self.range(span).start)
+    }
+
+    fn line_at(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset)
+    }
+}
+
+/// Use it, and drop it, inside [`with_stack`].
+pub struct Source {
+    pub text: Arc<Text>,
+    pub module: Module,
+    /// In the order of the file.
+    pub comments: Vec<Comment>,
+    pub(crate) top_level: Mark,
+}
+
+impl Source {
+    /// The extension of `name` chooses the syntax.
+    pub fn parse(name: &str, content: &str) -> Result<Self, Error> {
+        Self::parse_at(name, content, BytePos(1))
+    }
+
+    pub(crate) fn parse_at(name: &str, content: &str, start: BytePos) -> Result<Self, Error> {
+        if content.len() > MAX_MEGABYTES << 20 {
+            return Err(Error::TooLarge { file: name.into(), megabytes: MAX_MEGABYTES });
+        }
+        let text = Arc::new(Text::new(name, content, start));
+        if let Some(offset) = too_deep_to_parse(content) {
+            return Err(Error::TooDeep { file: name.into(), line: text.line_at(offset), limit: MAX_DEPTH });
+        }
+        let code = content.trim_start_matches('\u{feff}');
+        let input = StringInput::new(code, text.end() - BytePos(code.len() as u32), text.end());
+        let comments = SingleThreadedComments::default();
+        let mut parser = Parser::new_from(Lexer::new(syntax(name), EsVersion::latest(), input, Some(&comments)));
+        let parsed = parser.parse_program().and_then(|program| match parser.take_errors().into_iter().next() {
+            Some(recovered) => Err(recovered),
+            None => Ok(program),
+        });
+        let mut module = match parsed {
+            Ok(Program::Module(module)) => module,
+            Ok(Program::Script(script)) => {
+                Module { span: script.span, body: script.body.into_iter().map(Into::into).collect(), shebang: None }
+            }
+            Err(error) => {
+                let (line, message) = (text.line(error.span()), error.kind().msg().into());
+                return Err(Error::Syntax { file: name.into(), line, message });
+            }
+        };
+        let top_level = Mark::new();
+        module.visit_mut_with(&mut resolver(global_mark(), top_level, true));
+        let (leading, trailing) = comments.borrow_all();
+        let mut comments: Vec<_> = leading.values().chain(trailing.values()).flatten().cloned().collect();
+        comments.sort_by_key(|comment| comment.span.lo);
+        Ok(Self { text, module, comments, top_level })
+    }
+
+    /// The scope of the file's top-level names.
+    pub fn scope(&self) -> SyntaxContext {
+        SyntaxContext::empty().apply_mark(self.top_level)
+    }
+
+    /// The comments just above `span`, with nothing but space between them.
+    pub fn comments_before(&self, span: Span) -> &[Comment] {
+        let end = self.comments.partition_point(|comment| comment.span.hi <= span.lo);
+        let (mut start, mut next) = (end, span.lo);
+        while start > 0 && self.text.slice(Span::new(self.comments[start - 1].span.hi, next)).trim().is_empty() {
+            start -= 1;
+            next = self.comments[start].span.lo;
+        }
+        &self.comments[start..end]
+    }
+}
+
+pub fn is_javascript(name: &str) -> bool {
+    [".js", ".jsx", ".mjs", ".cjs"].iter().any(|extension| name.ends_with(extension))
+}
+
+fn syntax(name: &str) -> Syntax {
+    if is_javascript(name) {
+        Syntax::Es(EsSyntax { jsx: true, decorators: true, import_attributes: true, ..EsSyntax::default() })
+    } else {
+        Syntax::Typescript(TsSyntax { tsx: name.ends_with(".tsx"), decorators: true, ..TsSyntax::default() })
+    }
+}

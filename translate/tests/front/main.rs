@@ -1,0 +1,18 @@
+//! Loading, purity and confinement, through the public interface.
+
+mod loading;
+
+use std::path::Path;
+
+use faithful_translate::{Error, Project, Snapshot, Unit};
+
+fn project(files: &[(&str, &str)]) -> Project {
+    let files = files.iter().map(|&(name, text)| (name.into(), text.into())).collect();
+    Project::in_memory(Path::new("/repo"), &Snapshot { files, ..Snapshot::default() })
+}
+
+/// Loads `function` from the first of `files`.
+#[cfg(test)]
+fn load(files: &[(&str, &str)], function: &str) -> Result<Unit, Error> {
+    project(files).load(Path::new(files[0].0), function)
+}
