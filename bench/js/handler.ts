@@ -1,0 +1,25 @@
+// A process either prepares the input, or loads one function and times it.
+
+import { build, compile, type Target } from "./input.ts";
+import { prepare } from "./prepare.ts";
+import type { Request } from "./protocol.ts";
+import { time } from "./time.ts";
+import { truncated } from "./values.ts";
+
+export function handler(engine: string): (request: Request) => unknown {
+  let loaded: { target: Target; fresh: () => unknown[]; first: unknown[] } | undefined;
+  return (request: Request): unknown => {
+    if (request.op === "prepare") return prepare(request.subject, engine);
+    if (request.op === "load") {
+      const fresh = build(request.recipe);
+      loaded = { target: compile(request.source), fresh, first: fresh() };
+      return true;
+    }
+    if (loaded === undefined) throw new Error("no function is loaded");
+    const { target, fresh, first } = loaded;
+    const { size, warmUpMs, measureMs } = request;
+    if (size === null) return time(target, first, fresh, warmUpMs, measureMs);
+    const whole = fresh();
+    return time(target, truncated(whole, size), () => truncated(whole, size), warmUpMs, measureMs);
+  };
+}
