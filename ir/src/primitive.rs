@@ -149,11 +149,13 @@ primitives! {
     AsEntries(Val) -> Entries;
     Is[Kind = Kind::Undefined, Kind::Null, Kind::Hole, Kind::Bool, Kind::Num, Kind::Str, Kind::Array, Kind::Set,
         Kind::Map, Kind::Object](Val) -> Bool;
-    /// SameValueZero. Two objects are the same when their origins are equal; it is never asked of fresh ones.
+    /// SameValueZero. Two objects are the same when their origins are equal; it is never asked of two fresh ones.
     Same(Val, Val) -> Bool;
 
     NoItems() -> List;
     Length(List) -> Num;
+    /// Whether the number is an *index* of the list.
+    HasIndex(List, Num) -> Bool;
     /// The item at an *index*, which may be a hole, or `undefined`.
     At(List, Num) -> Val;
     /// Replaces the item at an *index*. Without such an item, changes nothing.

@@ -35,7 +35,8 @@ pub enum Slot {
     Property(Str),
     /// A `Store` of the whole new contents of inputs of this kind, each as a fresh object.
     Contents(Kind),
-    /// A `List` with a fresh array `[function, ...arguments]` for each call of a callback.
+    /// A `List` with a fresh array `[function, ...arguments]` for each call of a callback. For a call as a method,
+    /// `function` is a fresh array `[function, this]`.
     Calls,
 }
 
@@ -45,7 +46,7 @@ pub struct Opaque {
     /// For people, as in `String#toLowerCase`.
     pub name: String,
     /// A JavaScript function that computes it. Without one it is the reply of a callback, and its operands are the
-    /// callback and either how many calls of callbacks came before or, where they are pure, its arguments.
+    /// callback and either how many calls of callbacks came before or, where they are pure, an array of its arguments.
     pub source: Option<String>,
     /// What it returns when it does not throw.
     pub result: Type,
@@ -90,9 +91,18 @@ pub enum Stmt {
     Break(Label),
     /// Runs the body for each item of a `List` that is evaluated once. `item` is a `Val` and `index` a `Num`;
     /// the body assigns neither, and nothing else reads them. `line` is that of the source.
-    Each { item: Var, index: Var, list: Expr, body: Block, line: usize },
+    Each {
+        item: Var,
+        index: Var,
+        list: Expr,
+        body: Block,
+        line: usize,
+    },
     /// Runs the body again and again, until it leaves.
-    Loop { body: Block, line: usize },
+    Loop {
+        body: Block,
+        line: usize,
+    },
     Return(Expr),
     Throw(Expr),
     /// JavaScript does something here that the model does not describe, so a claim must show this unreachable.

@@ -47,27 +47,59 @@ pub enum Type {
     String,
     Symbol,
     /// One boolean, number, bigint or string.
-    Literal { value: Value },
+    Literal {
+        value: Value,
+    },
     /// A template literal type: `texts` has one more entry than `holes`.
-    Template { texts: Vec<String>, holes: Vec<Type> },
-    Union { members: Vec<Type> },
-    Array { element: Box<Type> },
+    Template {
+        texts: Vec<String>,
+        holes: Vec<Type>,
+    },
+    Union {
+        members: Vec<Type>,
+    },
+    Array {
+        element: Box<Type>,
+    },
     /// The first `required` elements are always there. `rest` is the type of each further element.
-    Tuple { elements: Vec<Type>, required: usize, rest: Option<Box<Type>> },
-    TypedArray { element: Element },
+    Tuple {
+        elements: Vec<Type>,
+        required: usize,
+        rest: Option<Box<Type>>,
+    },
+    TypedArray {
+        element: Element,
+    },
     /// Plain data, which may have undeclared keys. With `index`, a dictionary.
-    Object { properties: Vec<Property>, index: Option<Index> },
-    Map { key: Box<Type>, value: Box<Type> },
-    Set { element: Box<Type> },
+    Object {
+        properties: Vec<Property>,
+        index: Option<Index>,
+    },
+    Map {
+        key: Box<Type>,
+        value: Box<Type>,
+    },
+    Set {
+        element: Box<Type>,
+    },
     Date,
     RegExp,
-    Function { call: Box<Overload> },
+    Function {
+        call: Box<Overload>,
+    },
     /// A type parameter: any value of its constraint.
-    Generic { name: String, constraint: Box<Type> },
+    Generic {
+        name: String,
+        constraint: Box<Type>,
+    },
     /// An entry of [`Signature::definitions`].
-    Named { definition: usize },
+    Named {
+        definition: usize,
+    },
     /// A type of which no value can be built, as TypeScript prints it.
-    Unsupported { text: String },
+    Unsupported {
+        text: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
