@@ -1,0 +1,104 @@
+//! The TypeScript compiler, kept running. It reads users' files and never runs them.
+
+use std::{
+    collections::BTreeMap,
+    ffi::OsString,
+    ops::Range,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use faithful_ir::Signature;
+use faithful_toolchain::{Cancel, Tool, Toolchain};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Program, Worker, worker::MODULES};
+
+const TIMEOUT: Duration = Duration::from_secs(120);
+
+/// The files that a query sees. By default, those on disk.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Files {
+    /// Texts by absolute path, which hide what is on disk. `None` is a file that does not exist.
+    pub overlay: BTreeMap<PathBuf, Option<String>>,
+    /// Nothing comes from disk but the compiler's own library files.
+    pub sealed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Target {
+    /// Absolute.
+    pub file: PathBuf,
+    /// A top-level name, `default` or `Class.method`.
+    pub function: String,
+    pub files: Files,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Rewrite {
+    /// Absolute. For a patch, the target's file.
+    pub file: PathBuf,
+    pub text: String,
+    /// Without them, the target's files and settings apply.
+    pub files: Option<Files>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Declared {
+    pub signature: Signature,
+    /// Every file that the answer depends on, settings included, but for the compiler's library files.
+    pub read: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Diagnostic {
+    pub file: PathBuf,
+    pub line: usize,
+    pub code: u32,
+    pub message: String,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "query", rename_all = "camelCase")]
+enum Query<'a> {
+    Signature { target: &'a Target },
+    Gate { target: &'a Target, rewrite: &'a Rewrite },
+    TypesAt { file: &'a Path, files: &'a Files, spans: &'a [Range<usize>] },
+}
+
+pub struct Compiler(Worker);
+
+impl Compiler {
+    /// Returns at once; the compiler loads in the background.
+    pub fn start(toolchain: &Toolchain) -> Result<Self, Error> {
+        Self::start_under(toolchain, &Cancel::new())
+    }
+
+    /// As [`Self::start`], for a compiler that `cancel` ends.
+    pub fn start_under(toolchain: &Toolchain, cancel: &Cancel) -> Result<Self, Error> {
+        let library = toolchain.typescript_library()?;
+        let versions = [toolchain.version(Tool::Deno)?, toolchain.version(Tool::TypeScript)?];
+        let code_cache = toolchain.build_once("typescript-code", versions, |_| Ok::<_, Error>(()))?;
+        let mut may_write = OsString::from("--allow-write=");
+        // A comma separates paths, unless it is doubled.
+        may_write.push(code_cache.to_string_lossy().replace(',', ",,"));
+        let program = Program { folder: "sandbox", modules: &MODULES, entry: "compiler/main.ts" };
+        let permissions = ["--allow-read".into(), may_write];
+        Worker::launch(toolchain, &program, cancel, &permissions, &[&library, &code_cache]).map(Self)
+    }
+
+    /// The declared types of a function. Nothing is checked for errors.
+    pub fn signature(&mut self, target: &Target) -> Result<Declared, Error> {
+        self.0.call(&Query::Signature { target }, TIMEOUT)
+    }
+
+    /// The errors that the rewrite has and the original has not. Refusing some of the original's arguments is one.
+    pub fn gate(&mut self, target: &Target, rewrite: &Rewrite) -> Result<Vec<Diagnostic>, Error> {
+        self.0.call(&Query::Gate { target, rewrite }, TIMEOUT)
+    }
+
+    /// For each span of bytes, the type of the node there as source text, if it can be written in this file.
+    pub fn types_at(&mut self, file: &Path, files: &Files, spans: &[Range<usize>]) -> Result<Vec<Option<String>>, Error> {
+        self.0.call(&Query::TypesAt { file, files, spans }, TIMEOUT)
+    }
+}
