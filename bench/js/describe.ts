@@ -52,7 +52,8 @@ function spread(column: unknown[]): string {
   if (values.length === 0) return "missing";
   if (values.every(isCollection)) facts.push(`length ${range(values.map(lengthOf))}`);
   else if (values.every(isObject)) facts.push("objects");
-  else if (values.every((value) => typeof value === "boolean")) facts.push(`${grouped(values.filter(Boolean).length)} true`);
+  else if (values.every((value) => typeof value === "boolean"))
+    facts.push(`${grouped(values.filter(Boolean).length)} true`);
   else facts.push(`${distinct === column.length ? "all" : grouped(distinct)} distinct`);
   if (values.every((value) => typeof value === "number")) facts.push(range(values));
   if (values.length < column.length) facts.push(`${grouped(column.length - values.length)} missing`);

@@ -2,9 +2,15 @@
 
 import process from "node:process";
 import { createInterface } from "node:readline";
+import v8 from "node:v8";
 import { handler } from "./handler.ts";
 
-const handle = handler(`Node ${process.versions.node} (V8 ${process.versions.v8})`);
+for (const flag of process.argv.slice(2)) v8.setFlagsFromString(flag);
+
+const handle = handler(`Node ${process.versions.node} (V8 ${process.versions.v8})`, () => {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+});
 
 function answer(line: string): { Ok: unknown } | { Err: string } {
   try {

@@ -1,11 +1,11 @@
 // Settles on an input that satisfies the assumptions, and on which the original returns.
 
 import { TIMED_OUT, within } from "../../sandbox/js/realm.ts";
+import { now } from "./clock.ts";
 import { describe } from "./describe.ts";
 import { ATTEMPTS } from "./generate/generator.ts";
 import { build, compile } from "./input.ts";
 import type { Obstacle, Prepared, Recipe, Subject } from "./protocol.ts";
-import { now } from "./time.ts";
 import { contents, isCollection, isObject, longest, truncated } from "./values.ts";
 
 const SAMPLE_LIMIT_MS = 5000;
@@ -22,8 +22,8 @@ const INHERITED_NAMES = new Set<unknown>(Object.getOwnPropertyNames(Object.proto
 
 /** What each named assumption says of one value. `no-throw` is always required, and callbacks are not inspected. */
 const HOLDS: Record<string, ((value: unknown) => boolean) | undefined> = {
-  "finite": (value) => typeof value !== "number" || Number.isFinite(value),
-  "integers": (value) => typeof value !== "number" || Number.isInteger(value),
+  finite: (value) => typeof value !== "number" || Number.isFinite(value),
+  integers: (value) => typeof value !== "number" || Number.isInteger(value),
   "no-negative-zero": (value) => !Object.is(value, -0),
   "plain-keys": (value) =>
     isObject(value) ? isCollection(value) || Object.getPrototypeOf(value) !== null : !INHERITED_NAMES.has(value),

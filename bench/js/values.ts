@@ -34,7 +34,10 @@ export function contents(args: unknown[]): unknown[] {
 }
 
 export function longest(args: unknown[]): number {
-  return contents(args).reduce((most: number, value) => (isCollection(value) ? Math.max(most, lengthOf(value)) : most), 0);
+  return contents(args).reduce(
+    (most: number, value) => (isCollection(value) ? Math.max(most, lengthOf(value)) : most),
+    0,
+  );
 }
 
 /** A deep copy in which no collection is longer than `size`. What was shared stays shared. */

@@ -15,19 +15,36 @@ use crate::{Error, protocol::Request, transpile};
 
 static MODULES: Dir = include_dir!("$CARGO_MANIFEST_DIR/js");
 const PROGRAM: Program = Program { folder: "bench", modules: &MODULES, entry: "main.ts" };
+/// Left alone, V8 can keep a callback-heavy function in its middle tier for a quarter of a second, where it is ten
+/// times slower than it ends up. With these, a short warm-up reaches the code that a long one would.
+const OPTIMIZE_EARLY: [&str; 3] = [
+    "--invocation-count-for-maglev=30",
+    "--invocation-count-for-turbofan=100",
+    "--minimum-invocations-after-ic-update=20",
+];
+/// Every V8 has these.
+const STEADY: [&str; 3] = [
+    // On a busy machine, a compiler thread could still be waiting for a core when the warm-up ends.
+    "--no-concurrent-recompilation",
+    // These two keep the input young until `time.ts` collects it.
+    "--min-semi-space-size=16",
+    "--expose-gc",
+];
 /// What `js/node.ts` reaches outside `js/`.
 const SHARED: [(&str, &str); 2] = [
     ("sandbox/js/realm.ts", include_str!("../../sandbox/js/realm.ts")),
     ("sandbox/js/wire.ts", include_str!("../../sandbox/js/wire.ts")),
 ];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Runtime {
     /// The Deno that we installed, with no permissions.
     #[default]
     Deno,
     /// The first `node` on `PATH`. It has all of the user's permissions.
     Node,
+    /// The same, for this executable.
+    NodeAt(PathBuf),
 }
 
 pub(crate) enum Launcher {
@@ -42,16 +59,20 @@ pub(crate) enum Runner {
 
 impl Launcher {
     pub(crate) fn new(toolchain: &Toolchain, runtime: Runtime, cancel: &Cancel) -> Result<Self, Error> {
-        Ok(match runtime {
-            Runtime::Deno => Self::Deno(toolchain.clone(), cancel.clone()),
-            Runtime::Node => {
-                let node = which::which("node").map_err(|_| Error::Node { detail: "it is not on PATH".into() })?;
-                let command = Command::new(node).arg(node_entry(toolchain)?).env("TZ", "UTC").cancel(cancel);
-                // A version manager's shim needs these to find the real Node.
-                let kept = ["PATH", "HOME"].into_iter().filter_map(|name| Some((name, env::var_os(name)?)));
-                Self::Node(kept.fold(command, |command, (name, value)| command.env(name, value)))
+        let node = match runtime {
+            Runtime::Deno => {
+                let flags = OPTIMIZE_EARLY.into_iter().chain(STEADY);
+                return Ok(Self::Deno(toolchain.with_v8_flags(flags), cancel.clone()));
             }
-        })
+            Runtime::Node => which::which("node").map_err(|_| Error::Node { detail: "it is not on PATH".into() })?,
+            Runtime::NodeAt(path) => path,
+        };
+        // Node refuses to start with a flag that its V8 lacks, so `node.ts` sets the newer ones once it is running.
+        let command = Command::new(node).args(STEADY).arg(node_entry(toolchain)?).args(OPTIMIZE_EARLY);
+        let command = command.env("TZ", "UTC").cancel(cancel);
+        // A version manager's shim needs these to find the real Node.
+        let kept = ["PATH", "HOME"].into_iter().filter_map(|name| Some((name, env::var_os(name)?)));
+        Ok(Self::Node(kept.fold(command, |command, (name, value)| command.env(name, value))))
     }
 
     /// Returns without waiting for the process.

@@ -17,6 +17,7 @@ pub(crate) const VERSION_FILE: &str = ".version";
 pub struct Toolchain {
     cache: PathBuf,
     overrides: BTreeMap<Tool, Override>,
+    v8_flags: Vec<&'static str>,
 }
 
 #[derive(Clone, Debug)]
@@ -35,12 +36,18 @@ impl Toolchain {
             let variable = tool.variable()?;
             Some((tool, Override { variable, path: path_from(variable)?, version: Arc::default() }))
         });
-        Ok(Self { cache: cache.ok_or(Error::NoCache)?, overrides: overrides.collect() })
+        Ok(Self { overrides: overrides.collect(), ..Self::in_cache(cache.ok_or(Error::NoCache)?) })
     }
 
     /// The tools of another cache, whatever the environment says.
     pub fn in_cache(cache: impl Into<PathBuf>) -> Self {
-        Self { cache: cache.into(), overrides: BTreeMap::new() }
+        Self { cache: cache.into(), overrides: BTreeMap::new(), v8_flags: Vec::new() }
+    }
+
+    /// The same tools, with a Deno that passes these flags to V8.
+    #[must_use]
+    pub fn with_v8_flags(&self, flags: impl IntoIterator<Item = &'static str>) -> Self {
+        Self { v8_flags: flags.into_iter().collect(), ..self.clone() }
     }
 
     pub fn cache_dir(&self) -> &Path {
@@ -77,7 +84,10 @@ impl Toolchain {
         search.push(":/usr/bin:/bin");
         let command = Command::new(path).env("PATH", search).env("NO_COLOR", "1").env("TZ", "UTC");
         Ok(match program.tool() {
-            Tool::Deno => command.env("DENO_DIR", self.cache.join("deno")).env("DENO_NO_UPDATE_CHECK", "1"),
+            Tool::Deno => {
+                let command = command.env("DENO_DIR", self.cache.join("deno")).env("DENO_NO_UPDATE_CHECK", "1");
+                if self.v8_flags.is_empty() { command } else { command.env("DENO_V8_FLAGS", self.v8_flags.join(",")) }
+            }
             Tool::Lean => command.env("LEAN_SYSROOT", self.lean_dir()?),
             Tool::TypeScript | Tool::Z3 => command,
         })

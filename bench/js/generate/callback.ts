@@ -9,7 +9,8 @@ const kindOf = (type: Type | undefined): string | undefined => type && substanti
 /** `resolve` gives the type whose values a name or a type parameter stands for. `constant` builds any result. */
 export function callback(call: Overload, resolve: (type: Type) => Type, constant: () => unknown): Target {
   const [first, second] = call.parameters.map((parameter) => parameter.type);
-  const same = (a: Type | undefined, b: Type | undefined): boolean => a !== undefined && JSON.stringify(a) === JSON.stringify(b);
+  const same = (a: Type | undefined, b: Type | undefined): boolean =>
+    a !== undefined && JSON.stringify(a) === JSON.stringify(b);
   const [result] = substantial(call.result);
   if (first === undefined || result === undefined) return returning(constant());
 
@@ -35,11 +36,15 @@ export function callback(call: Overload, resolve: (type: Type) => Type, constant
   }
   if (same(call.result, first)) return (value) => value;
   if (result.kind === "number") return numeric ? number : (value) => lastUnit(key(value));
-  if (result.kind === "string") return fieldOf("string") === undefined ? (value) => String(key(value)) : reader(fieldOf("string"));
+  if (result.kind === "string")
+    return fieldOf("string") === undefined ? (value) => String(key(value)) : reader(fieldOf("string"));
   const open = result.kind === "generic" ? substantial(result.constraint) : substantial(call.result);
   return open.some((type) => type.kind === "any" || type.kind === "string") ? key : returning(constant());
 }
 
-const returning = (value: unknown): Target => () => value;
+const returning =
+  (value: unknown): Target =>
+  () =>
+    value;
 const order = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
 const lastUnit = (value: unknown): number => (typeof value === "string" ? value.charCodeAt(value.length - 1) || 0 : 0);

@@ -27,7 +27,8 @@ export function singular(name: string): string {
 }
 
 export function read(code: string): Clues {
-  const matches = (pattern: string): string[][] => [...code.matchAll(new RegExp(pattern, "g"))].map((match) => match.slice(1));
+  const matches = (pattern: string): string[][] =>
+    [...code.matchAll(new RegExp(pattern, "g"))].map((match) => match.slice(1));
   const groups = new Map<string, string[]>();
   const joined = (name: string): string[] => groups.get(name) ?? [name];
   for (const pair of [...matches(PATH + EQUALS + PATH), ...matches(PATH + LOOKUP + PATH)]) {
@@ -41,13 +42,21 @@ export function read(code: string): Clues {
     ...matches(String.raw`\b([\w$]+)(?:\.(?:length|map|filter|reduce|forEach|slice|some|every|find)\b|\[)`).flat(),
     ...matches(String.raw`(?:\bof |\[\s*\.\.\.)([\w$]+)`).flat(),
   ]);
-  const searched = matches(String.raw`\.(?:split|indexOf|lastIndexOf)\(${STRING}`).flat().filter(Boolean);
+  const searched = matches(String.raw`\.(?:split|indexOf|lastIndexOf)\(${STRING}`)
+    .flat()
+    .filter(Boolean);
   return {
     joined,
     isKey: (name) => groups.has(name) || indexes.has(name),
     literals: (name) => compared.filter(([left]) => joined(name).includes(left)).map(([, text]) => text),
     isIterated: (name) => iterated.has(name),
     separators: [...new Set([...searched, ...(/\.split\(["']\\n/.test(code) ? ["\n"] : [])])],
-    numbers: [...new Set(matches(String.raw`\b(\d+(?:\.\d+)?)\b`).flat().map(Number))],
+    numbers: [
+      ...new Set(
+        matches(String.raw`\b(\d+(?:\.\d+)?)\b`)
+          .flat()
+          .map(Number),
+      ),
+    ],
   };
 }

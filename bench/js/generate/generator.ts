@@ -49,7 +49,9 @@ export function generator(recipe: Recipe & { kind: "generated" }): () => unknown
 
 /** `K extends keyof T`, for an open `T`. */
 function isPropertyName(type: Type): boolean {
-  return type.kind === "generic" && type.constraint.kind === "union" && mentions(type, (part) => part.kind === "symbol");
+  return (
+    type.kind === "generic" && type.constraint.kind === "union" && mentions(type, (part) => part.kind === "symbol")
+  );
 }
 
 class Builder {
@@ -101,13 +103,22 @@ class Builder {
       case "set":
         return new Set(this.items(type.element, place, (inner) => this.value(type.element, asKey(inner, place))));
       case "typedArray":
-        return new (Reflect.get(globalThis, `${type.element}Array`))(this.items(NUMBER, place, (inner) => leaves.number(inner)));
+        return new (Reflect.get(globalThis, `${type.element}Array`))(
+          this.items(NUMBER, place, (inner) => leaves.number(inner)),
+        );
       case "map":
         return new Map(this.entries(type, place));
       case "object":
-        return Object.fromEntries([...(type.index ? this.entries(type.index, place) : []), ...this.fields(type.properties, place)]);
+        return Object.fromEntries([
+          ...(type.index ? this.entries(type.index, place) : []),
+          ...this.fields(type.properties, place),
+        ]);
       case "function":
-        return callback(type.call, (inner) => this.resolve(inner), () => this.value(type.call.result, place));
+        return callback(
+          type.call,
+          (inner) => this.resolve(inner),
+          () => this.value(type.call.result, place),
+        );
       case "named":
         if (place.depth > DEEPEST) throw new RangeError("a recursive type has no end");
         this.nodes++;
@@ -150,9 +161,11 @@ class Builder {
     if (present.every(isBooleanLiteral)) {
       return present.length > 1 ? { kind: "boolean" } : present[0];
     }
-    if (place.row === undefined) return present.find((type) => type.kind === "array") ?? present.find(isSized) ?? this.leaves.pick(present);
+    if (place.row === undefined)
+      return present.find((type) => type.kind === "array") ?? present.find(isSized) ?? this.leaves.pick(present);
     // A column of `string | number` usually holds one or the other.
-    const varies = present.every((type) => type.kind === "literal" || type.kind === "object") || present.some(isRecursive);
+    const varies =
+      present.every((type) => type.kind === "literal" || type.kind === "object") || present.some(isRecursive);
     return varies ? this.leaves.pick(present) : present[0];
   }
 

@@ -29,14 +29,17 @@ export interface Setting {
   scalarsOnly: boolean;
 }
 
-const WORDS = "amber basil cedar delta ember fjord grove harbor iris juniper kelp lumen maple north olive pine".split(" ");
+const WORDS = "amber basil cedar delta ember fjord grove harbor iris juniper kelp lumen maple north olive pine".split(
+  " ",
+);
 const CATEGORIES = 24;
 const DAY_MS = 86_400_000;
 const EPOCH = Date.UTC(2024, 0, 1);
 
 const IDENTIFIER = /^(_?id|uuid|guid)$/;
 const REFERENCE = /^(id|key|code|sku|ref)$/;
-const CATEGORY = /^(type|kind|status|state|category|group|region|country|city|role|level|tag|team|department|vendor|color|locale|lang|language|currency)$/;
+const CATEGORY =
+  /^(type|kind|status|state|category|group|region|country|city|role|level|tag|team|department|vendor|color|locale|lang|language|currency)$/;
 const PROSE = /^(title|text|body|message|description|label|content|summary|comment|note|memo|line|sentence|name)$/;
 const QUERY = /^(query|search|needle|term|prefix|input|filter|pattern|keyword|q)$/;
 const TIME = /^(at|date|time|timestamp|now|created|updated)$/;
@@ -46,7 +49,11 @@ const FEW = /^(size|limit|count|window|k|n|top|take|page|depth|width|quantity|qt
 const LOWER = /^(start|from|min|lo|low|lower|begin|left)$/;
 const UPPER = /^(end|to|max|hi|high|upper|until|right)$/;
 
-const wordsOf = (name: string): string[] => name.replace(/([a-z\d])([A-Z])/g, "$1 $2").toLowerCase().split(/(?<=.)[\s_-]+/);
+const wordsOf = (name: string): string[] =>
+  name
+    .replace(/([a-z\d])([A-Z])/g, "$1 $2")
+    .toLowerCase()
+    .split(/(?<=.)[\s_-]+/);
 const lastWord = (name: string): string => wordsOf(name).at(-1) ?? "";
 
 export class Leaves {
@@ -101,7 +108,13 @@ export class Leaves {
     const { size, clues, scalarsOnly, random } = this.setting;
     const literals = clues.literals(place.name);
     if (literals.length > 0 && !place.unique && random() < 0.5) return this.pick(literals);
-    if (!place.row && scalarsOnly && clues.separators.length > 0 && !this.is(QUERY, place) && !clues.isKey(place.name)) {
+    if (
+      !place.row &&
+      scalarsOnly &&
+      clues.separators.length > 0 &&
+      !this.is(QUERY, place) &&
+      !clues.isKey(place.name)
+    ) {
       return this.text(Math.ceil(size / 10), clues.separators);
     }
     if (!place.row && QUERY.test(lastWord(place.name))) return WORDS[0];
@@ -117,6 +130,9 @@ export class Leaves {
   }
 
   private text(words: number, separators: string[]): string {
-    return Array.from({ length: words }, (_, index) => (index > 0 ? this.pick(separators) : "") + this.pick(WORDS)).join("");
+    return Array.from(
+      { length: words },
+      (_, index) => (index > 0 ? this.pick(separators) : "") + this.pick(WORDS),
+    ).join("");
   }
 }

@@ -4,7 +4,8 @@ import { decodePrimitive, type Type } from "../../../sandbox/js/wire.ts";
 
 export const isNullish = (type: Type): boolean => type.kind === "undefined" || type.kind === "null";
 
-export const isBooleanLiteral = (type: Type): boolean => type.kind === "literal" && typeof decodePrimitive(type.value) === "boolean";
+export const isBooleanLiteral = (type: Type): boolean =>
+  type.kind === "literal" && typeof decodePrimitive(type.value) === "boolean";
 
 /** The members of a union that are neither nullish nor impossible to build. Any other type is its own one member. */
 export function substantial(type: Type): Type[] {
