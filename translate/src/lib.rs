@@ -6,7 +6,7 @@ mod front;
 pub use front::assume::with_assumptions;
 pub use front::confine::confined;
 pub use front::error::{Error, Impurity, Objection, Overreach};
-pub use front::files::{Disk, Entry, Files, Snapshot};
+pub use front::files::{Disk, Entry, Files, Snapshot, joined, relative};
 pub use front::functions::Listed;
 pub use front::limits::with_stack;
 pub use front::project::Project;
@@ -16,6 +16,6 @@ pub use front::unit::Unit;
 pub mod syntax {
     pub use crate::front::functions::{Callable, Declared, bare, declaration, declared_functions};
     pub use crate::front::link::static_key;
-    pub use crate::front::names::{EachIdent, bound};
+    pub use crate::front::names::{EachIdent, bound, reassigned};
     pub use crate::front::source::{Source, Text, is_global, is_javascript};
 }

@@ -89,7 +89,7 @@ impl Files for Overlay {
 }
 
 /// `base.join(path)` without `.` and `..`.
-pub(crate) fn joined(base: &Path, path: &Path) -> PathBuf {
+pub fn joined(base: &Path, path: &Path) -> PathBuf {
     let mut result = PathBuf::new();
     for component in base.join(path).components() {
         match component {
@@ -102,7 +102,7 @@ pub(crate) fn joined(base: &Path, path: &Path) -> PathBuf {
 }
 
 /// The name of `path` as seen from `root`, with `/` on every system.
-pub(crate) fn relative(root: &Path, path: &Path) -> String {
+pub fn relative(root: &Path, path: &Path) -> String {
     let shared = root.components().zip(path.components()).take_while(|(a, b)| a == b).count();
     let up = root.components().skip(shared).map(|_| "..".into());
     let down = path.components().skip(shared).map(|part| part.as_os_str().to_string_lossy());

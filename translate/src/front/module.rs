@@ -1,6 +1,6 @@
 //! One file as the linker sees it: plain JavaScript statements, and tables of what it imports and exports.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use swc_ecma_transforms_base::fixer::paren_remover;
 use swc_ecma_transforms_typescript::{Config, typescript};
 use swc_ecma_visit::VisitWith;
 
-use super::names::{EachIdent, declared_in};
+use super::names::{EachIdent, declared_in, reassigned};
 use super::source::{Source, Text, global_mark, global_scope, is_global};
 
 /// A name taken from another module.
@@ -35,6 +35,8 @@ pub(crate) struct Linkable {
     pub items: Vec<Stmt>,
     /// The items that declare each top-level name.
     pub declarations: HashMap<Id, Vec<usize>>,
+    /// The variables, at any depth, that something assigns to.
+    pub reassigned: HashSet<Id>,
     pub imports: HashMap<Id, Import>,
     pub exports: BTreeMap<String, Export>,
     /// Each `export * from`.
@@ -67,6 +69,7 @@ impl Linkable {
             scope,
             items: Vec::new(),
             declarations: HashMap::new(),
+            reassigned: reassigned(&program),
             imports: HashMap::new(),
             exports: BTreeMap::new(),
             stars: Vec::new(),

@@ -1,5 +1,7 @@
 //! Which names a piece of code mentions and binds.
 
+use std::collections::HashSet;
+
 use swc_common::SyntaxContext;
 use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
@@ -54,5 +56,50 @@ impl Visit for Declarations {
 
     fn visit_var_declarator(&mut self, declarator: &VarDeclarator) {
         self.0.extend(bound(&declarator.name).into_iter().map(Ident::to_id));
+    }
+}
+
+/// The variables that `node` assigns to, apart from initialising them.
+pub fn reassigned(node: &impl VisitWith<Assignments>) -> HashSet<Id> {
+    let mut assignments = Assignments(HashSet::new());
+    node.visit_with(&mut assignments);
+    assignments.0
+}
+
+pub struct Assignments(HashSet<Id>);
+
+impl Assignments {
+    fn target(&mut self, expr: &Expr) {
+        self.0.extend(super::functions::bare(expr).as_ident().map(Ident::to_id));
+    }
+
+    fn pattern(&mut self, pattern: &Pat) {
+        self.0.extend(bound(pattern).into_iter().map(Ident::to_id));
+    }
+}
+
+impl Visit for Assignments {
+    fn visit_assign_target(&mut self, target: &AssignTarget) {
+        match target {
+            AssignTarget::Simple(SimpleAssignTarget::Member(_)) => {}
+            AssignTarget::Simple(simple) => self.target(&Box::<Expr>::from(simple.clone())),
+            AssignTarget::Pat(pattern) => self.pattern(&pattern.clone().into()),
+        }
+        target.visit_children_with(self);
+    }
+
+    fn visit_update_expr(&mut self, update: &UpdateExpr) {
+        self.target(&update.arg);
+        update.visit_children_with(self);
+    }
+
+    fn visit_for_head(&mut self, head: &ForHead) {
+        head.as_pat().iter().for_each(|pattern| self.pattern(pattern));
+        head.visit_children_with(self);
+    }
+
+    fn visit_pat(&mut self, pattern: &Pat) {
+        pattern.as_expr().iter().for_each(|expr| self.target(expr));
+        pattern.visit_children_with(self);
     }
 }

@@ -32,6 +32,7 @@ struct Loaded {
     snapshot: Snapshot,
     assumptions: Vec<String>,
     impurity: Option<Impurity>,
+    initial_writes: Vec<(Span, Span)>,
 }
 
 impl Unit {
@@ -65,6 +66,7 @@ impl Unit {
             snapshot: linker.snapshot(),
             assumptions: Vec::new(),
             impurity: verdict.impurity,
+            initial_writes: verdict.initial_writes,
         };
         loaded.assumptions = loaded.tags()?;
         Ok(Self(Arc::new(loaded)))
@@ -152,6 +154,11 @@ impl Unit {
     /// The target among the functions of [`Self::file`].
     pub fn declared<'a, 'b>(&self, functions: &'a [Declared<'b>]) -> Option<&'a Declared<'b>> {
         self.0.declared_in(&self.0.texts[0], functions)
+    }
+
+    /// Each item that writes to what another made, with that other.
+    pub(crate) fn initial_writes(&self) -> &[(Span, Span)] {
+        &self.0.initial_writes
     }
 
     /// The file that holds the function's code, which an alias or a re-export may lead away to.

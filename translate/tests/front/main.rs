@@ -1,6 +1,8 @@
 //! Loading, purity and confinement, through the public interface.
 
+mod confinement;
 mod loading;
+mod purity;
 
 use std::path::Path;
 
