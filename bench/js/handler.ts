@@ -1,6 +1,7 @@
 // A process either prepares the input, or loads one function and times it.
 
 import { stopwatch } from "./clock.ts";
+import { touchYoungPages } from "./heap.ts";
 import { build, compile, type Target } from "./input.ts";
 import { prepare } from "./prepare.ts";
 import type { Request } from "./protocol.ts";
@@ -12,6 +13,7 @@ export function handler(engine: string, cpuMs: () => number): (request: Request)
   return (request: Request): unknown => {
     if (request.op === "prepare") return prepare(request.subject, engine);
     if (request.op === "load") {
+      touchYoungPages();
       const fresh = build(request.recipe);
       loaded = { target: compile(request.source), fresh, first: fresh() };
       return true;

@@ -1,6 +1,7 @@
 // The timed loop.
 
 import type { Stopwatch } from "./clock.ts";
+import { ageInput } from "./heap.ts";
 import type { Target } from "./input.ts";
 import { contents } from "./values.ts";
 
@@ -15,9 +16,6 @@ const LONG_CALL_MS = 500;
 
 /** Every result is stored here, so that V8 cannot drop the work. */
 export const sink: { result: unknown; unit: number } = { result: undefined, unit: 0 };
-
-/** From `--expose-gc`, and captured before the sandbox removes the host's globals. */
-const collectGarbage = globalThis.gc as NodeJS.GCFunction;
 
 export interface Run {
   target: Target;
@@ -48,11 +46,7 @@ export function time({ target, args, fresh, warmUpMs, measureMs }: Run, start: S
   const firstMs = batch([args]);
   if (firstMs >= LONG_CALL_MS) return firstMs * 1e6;
   const after = contents(args);
-  const writes = before.length !== after.length || before.some((value, index) => !Object.is(value, after[index]));
-  // A string built by concatenation keeps a wrapper that makes comparing it seven times slower. V8 drops the wrapper
-  // only in a minor collection, after the string was read, and while it is still young.
-  collectGarbage({ type: "minor" });
-  collectGarbage({ type: "minor" });
+  const writes = before.length !== after.length || before.some((value, index) => !Object.is(value, after[index]));  ageInput();
 
   let calls = 1;
   let inputs = [args];

@@ -17,7 +17,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 /// Slow functions get fewer pairs, to stay near this.
 const BUDGET: Duration = Duration::from_secs(20);
 const FEWEST_PAIRS: usize = 4;
-/// The smaller sizes are timed once, so a loss there must be at least this plain.
+/// The smaller sizes are timed briefly, so a loss there must be at least this plain.
 const ROUGH_MARGIN: f64 = 1.15;
 
 /// How long one process runs its function.
@@ -31,7 +31,7 @@ const QUICK: Effort = Effort { warm_up_ms: 45, measure_ms: 25 };
 /// A small difference can be one of how soon V8 optimizes each side, so both get longer.
 const THOROUGH: Effort = Effort { warm_up_ms: 100, measure_ms: 40 };
 /// For a smaller size, in a process that is already warm.
-const GLANCE: Effort = Effort { warm_up_ms: 12, measure_ms: 10 };
+const GLANCE: Effort = Effort { warm_up_ms: 7, measure_ms: 6 };
 
 pub struct Subject<'a> {
     pub signature: &'a Signature,
@@ -117,7 +117,10 @@ impl Bench {
         let (count, effort) = schedule(time_pair(&mut pilot, None, QUICK, order.bool())?.ratio(), started.elapsed());
         let mut by_size = Vec::new();
         for &size in self.smaller_sizes.iter().rev() {
-            let ratio = time_pair(&mut pilot, Some(size), GLANCE, order.bool())?.ratio();
+            let first = time_pair(&mut pilot, Some(size), GLANCE, false)?.ratio();
+            let second = time_pair(&mut pilot, Some(size), GLANCE, true)?.ratio();
+            // Of two glances, believe the one that claims less.
+            let ratio = if first.ln().abs() < second.ln().abs() { first } else { second };
             by_size.insert(0, AtSize { size, speedup: statistics::round_toward_one(ratio) });
         }
         drop(pilot);
@@ -191,6 +194,7 @@ fn time_pair(
 /// The closer the pilot was, the more pairs it takes to tell.
 fn schedule(pilot_ratio: f64, pilot_took: Duration) -> (usize, Effort) {
     let (pairs, effort) = match pilot_ratio.max(pilot_ratio.recip()) {
+        8.0.. => (5, QUICK),
         4.0.. => (6, QUICK),
         2.0.. => (10, QUICK),
         _ => (14, THOROUGH),

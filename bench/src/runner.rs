@@ -23,10 +23,11 @@ const OPTIMIZE_EARLY: [&str; 3] = [
     "--minimum-invocations-after-ic-update=20",
 ];
 /// Every V8 has these.
-const STEADY: [&str; 3] = [
+const STEADY: [&str; 4] = [
     // On a busy machine, a compiler thread could still be waiting for a core when the warm-up ends.
     "--no-concurrent-recompilation",
-    // These two keep the input young until `time.ts` collects it.
+    // The rest are for `heap.ts`.
+    "--max-semi-space-size=16",
     "--min-semi-space-size=16",
     "--expose-gc",
 ];

@@ -60,3 +60,8 @@ fn a_sample_must_satisfy_the_assumptions() {
     assert_snapshot!(under(&[], Some("(xs) => xs.length > 1"), "[[1]]"), @"the sample does not satisfy the assumptions: an assumed expression is false");
     assert_snapshot!(under(&Named::ALL, Some("(xs) => xs.length > 1"), "[[1, 2]]"), @"xs: 2 numbers (all distinct, 1 to 2)");
 }
+
+#[test]
+fn stops_an_original_that_never_returns() {
+    assert_snapshot!(said(on("[]", "() => { for (;;); }")), @"the original does not return on the sample: it takes more than 5 s");
+}
