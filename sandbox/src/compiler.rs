@@ -98,7 +98,12 @@ impl Compiler {
     }
 
     /// For each span of bytes, the type of the node there as source text, if it can be written in this file.
-    pub fn types_at(&mut self, file: &Path, files: &Files, spans: &[Range<usize>]) -> Result<Vec<Option<String>>, Error> {
+    pub fn types_at(
+        &mut self,
+        file: &Path,
+        files: &Files,
+        spans: &[Range<usize>],
+    ) -> Result<Vec<Option<String>>, Error> {
         self.0.call(&Query::TypesAt { file, files, spans }, TIMEOUT)
     }
 }

@@ -1,0 +1,129 @@
+// Large inputs, made by blowing up one part of a small one.
+
+import type { Type } from "../../../sandbox/js/wire.ts";
+import type { Input } from "../values/input.ts";
+import { array, copy, COUNTERS, isCollection, isShape, record, Shape, shapesOf, type Value } from "../values/shape.ts";
+import { type Place, valueAt } from "../values/types.ts";
+import { type Generator, keyOf } from "./generate.ts";
+
+const countersOf = (sort: string): string[] => Object.keys(COUNTERS).filter((name) => typeof COUNTERS[name]!(0) === sort);
+
+const [NUMBER_COUNTERS, STRING_COUNTERS] = [countersOf("number"), countersOf("string")];
+
+/** `same` repeats one element, `varied` changes some of its leaves, `scattered` makes all of them distinct. */
+export type Filling = "same" | "varied" | "scattered";
+
+export interface Growth {
+  size: number;
+  filling: Filling;
+  /** Grow every argument alike, as functions that need equal lengths want. */
+  all: boolean;
+  /** Keep the small contents, so that they straddle the position `size`. */
+  keep: boolean;
+}
+
+/** Copies without sharing, and puts counters in place of leaves. */
+function template(generator: Generator, value: Value, type: Type, filling: Filling): Value {
+  const { random, domain } = generator;
+  const unshare = (it: Value): Value => {
+    if (!isShape(it)) return it;
+    const twin = copy(it);
+    twin.items = twin.items.map(unshare);
+    return twin;
+  };
+  const holder = array([unshare(value)]);
+  if (filling === "same") return holder.items[0];
+  for (const place of domain.types.places(holder, { kind: "array", element: type })) {
+    const leaf = valueAt(place);
+    const free = place.actual.kind === typeof leaf || place.actual.kind === "any";
+    if (!free || place.holder.kind === "function" || (typeof leaf !== "number" && typeof leaf !== "string")) continue;
+    if (place.holder !== holder && filling === "varied" && random.chance(0.3)) continue;
+    const counters = typeof leaf === "number" ? NUMBER_COUNTERS : STRING_COUNTERS;
+    place.holder.items[place.index] = new Shape("counter", [], filling === "scattered" ? counters.at(-1) : random.pick(counters));
+  }
+  return holder.items[0];
+}
+
+function growCollection(generator: Generator, shape: Shape, type: Type, { size, filling, keep }: Growth): boolean {
+  const { random, domain } = generator;
+  const parts = (shape.kind === "map" ? [0, 1] : [shape.items.length]).map((i) => domain.types.itemType(shape, type, i));
+  if (shape.kind === "iterator" || !parts.every((part) => part && domain.height(part) < Infinity)) return false;
+  const distinct = shape.kind === "map" || shape.kind === "set";
+  const items = parts.map((part, i) => {
+    const reuse = parts.length === 1 && shape.items.length > 0 && type.kind !== "tuple" && random.chance(0.6);
+    const example = reuse ? random.pick(shape.items) : generator.value(part!, 4);
+    return template(generator, example, part!, distinct && i === 0 ? "scattered" : filling);
+  });
+  const series = new Shape("series", items).with({ count: size });
+  // Large inputs of bulky elements take long to build, and show nothing that lean ones do not.
+  if (size * shapesOf(series).length > 1_000_000) return false;
+  if (type.kind === "tuple") shape.items.push(series);
+  else if (!keep || shape.kind === "map") shape.items = [series];
+  else shape.items.splice(random.pick([0, 0, shape.items.length, random.below(shape.items.length)]), 0, series);
+  if (keep && shape.items[0] === series) series.count -= random.below(shape.items.length);
+  return series.count > 0;
+}
+
+function longText(generator: Generator, text: string, { size, filling, keep }: Growth): Shape {
+  const { random, domain } = generator;
+  const short = domain.mined.strings.filter(({ length }) => length > 0 && length < 4);
+  const unit = filling === "same" ? random.pick([...text, "a", "b"]) : random.pick([text, text + (random.pick(short) ?? " "), generator.string()]) || "a";
+  const kept = !keep ? "" : random.chance(0.4) ? random.pick([...short, "\u{1f600}"]) : text;
+  const cut = random.chance(0.6) ? 0 : random.below(kept.length + 1);
+  const count = Math.max(1, Math.ceil((size - cut - random.below(kept.length - cut + 1)) / unit.length));
+  return new Shape("text", [kept.slice(0, cut), unit, kept.slice(cut)]).with({ count });
+}
+
+/** A value of a recursive type that is `size` levels deep. */
+function chain(generator: Generator, place: Place, { size, filling }: Growth): Shape | undefined {
+  const { random, domain } = generator;
+  const wrap = (link: Value, leaf: Value) => new Shape("chain", [link, leaf]).with({ count: size });
+  if (place.actual.kind === "any") {
+    const inner = new Shape("inner");
+    return wrap(random.chance(0.5) ? array([inner]) : record([random.pick(domain.mined.names) ?? "a"], [inner]), 1);
+  }
+  const resolved = domain.types.resolve(place.type);
+  const members = (type: Type): Type[] => (type.kind === "union" ? type.members.map((it) => domain.types.resolve(it)) : [type]);
+  for (let tries = 0; tries < 8; tries++) {
+    const holder = array([template(generator, generator.value(resolved, random.between(2, 5)), resolved, filling)]);
+    const [top, ...below] = domain.types.places(holder, { kind: "array", element: resolved });
+    const recurs = ({ type }: Place) => top && members(domain.types.resolve(type)).some((it) => keyOf(it) === keyOf(top.actual));
+    const slot = random.pick(below.filter(recurs).slice(0, 2));
+    if (slot === undefined) continue;
+    slot.holder.items[slot.index] = new Shape("inner");
+    if (size * shapesOf(holder).length <= 800_000) return wrap(holder.items[0], generator.value(resolved, 100));
+  }
+  return undefined;
+}
+
+function growPlace(generator: Generator, place: Place, growth: Growth): boolean {
+  const value = valueAt(place);
+  const put = (next: Value) => next !== undefined && (place.holder.items[place.index] = next) !== undefined;
+  const recursive = place.type.kind === "named" || (place.actual.kind === "any" && generator.random.chance(0.3));
+  if (recursive && generator.random.chance(0.8)) return put(chain(generator, place, growth));
+  if (typeof value === "string") return put(longText(generator, value, growth));
+  if (typeof value === "number") return put(growth.size);
+  return isShape(value) && isCollection(value) && growCollection(generator, value, place.actual, growth);
+}
+
+/** Nothing if this input has no part that can grow. The result may be ill-typed; the caller checks. */
+export function grown(generator: Generator, parent: Input, growth: Growth): Input | undefined {
+  const { random, domain } = generator;
+  const input = copy(parent);
+  generator.recall(input);
+  const lists = new Set((input.items[0] as Shape).items);
+  const growable = (place: Place): boolean => {
+    const value = valueAt(place);
+    if (place.holder.kind === "function" || place.holder.kind === "date" || place.actual.kind === "literal") return false;
+    if (place.type.kind === "named" || typeof value === "string") return true;
+    return isShape(value) ? isCollection(value) : typeof value === "number" && (lists.has(place.holder) || place.holder.keys.length > 0);
+  };
+  const places = domain.places(input).filter(growable);
+  const outer = places.filter(({ holder }) => lists.has(holder));
+  const bulky = outer.filter((place) => typeof valueAt(place) !== "number");
+  if (places.length === 0) return undefined;
+  const chosen = growth.all && bulky.length > 0 ? bulky
+    : [random.pick(random.pick([bulky, bulky, outer, places].filter(({ length }) => length > 0)))];
+  const distinct = chosen.filter((place, i) => !isShape(valueAt(place)) || chosen.findIndex((it) => valueAt(it) === valueAt(place)) === i);
+  return distinct.every((place) => growPlace(generator, place, growth)) ? input : undefined;
+}

@@ -1,0 +1,10 @@
+/** What the instrumenter found in the sources. A constant that only one side has is listed more than once. */
+export interface Mined {
+  numbers: number[];
+  strings: string[];
+  /** Names of properties that the code reads. */
+  names: string[];
+  regexes: { source: string; flags: string }[];
+  /** Whether the rewrite mixes bits as a hash function does. */
+  hashes: boolean;
+}

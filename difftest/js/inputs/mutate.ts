@@ -1,0 +1,101 @@
+// Small changes to an input that was worth keeping. The result may be ill-typed; the caller checks.
+
+import type { Type } from "../../../sandbox/js/wire.ts";
+import { callsOf, type Input } from "../values/input.ts";
+import { array, copy, isCollection, isRecord, isShape, type Shape, shapesOf, strideOf, substitute, type Value } from "../values/shape.ts";
+import { type Place, valueAt } from "../values/types.ts";
+import { type Generator, keyOf } from "./generate.ts";
+import { adjacent } from "./numbers.ts";
+import { variantOf } from "./strings.ts";
+
+const MAX_ITEMS = 160;
+
+function nearby(generator: Generator, value: number | string): number | string {
+  const { random, domain } = generator;
+  if (typeof value === "string") return variantOf(value, random, () => generator.string()).slice(0, 400);
+  const constant = random.pick(domain.mined.numbers) ?? 1;
+  return random.pick([
+    value + 1, value - 1, value + 1, value - 1, 0 - value, value * 2, value * 10, Math.floor(value / 2) + 0, value + 0.5,
+    value + constant, value - constant, adjacent(value, random.pick([-1, 1])), value + 2 ** random.pick([8, 16, 32]),
+  ]);
+}
+
+/** One more element: a new one, or a copy or an alias of one that is there. */
+export function anotherElement(generator: Generator, shape: Shape, type: Type): Value[] {
+  const { random, domain } = generator;
+  const stride = strideOf(shape);
+  const at = random.below(shape.items.length / stride) * stride;
+  if (shape.items.length > 0 && random.chance(0.4)) {
+    return shape.items.slice(at, at + stride).map((item) => (random.chance(0.8) ? copy(item) : item));
+  }
+  const types = Array.from({ length: stride }, (_, i) => domain.types.itemType(shape, type, shape.items.length + i));
+  return types.every((it) => it && domain.height(it) < Infinity) ? types.map((it) => generator.value(it!, 3)) : [];
+}
+
+function rearrange(generator: Generator, shape: Shape, type: Type): void {
+  const { random } = generator;
+  const { items } = shape;
+  const stride = strideOf(shape);
+  const position = (extra = 0) => random.below(items.length / stride + extra) * stride;
+  const choice = random.below(5);
+  if (choice === 0) items.splice(position(), stride);
+  else if (choice === 1) items.splice(position(), 0, ...items.splice(position(), stride));
+  else if (items.length < MAX_ITEMS) items.splice(choice === 2 ? items.length : position(1), 0, ...anotherElement(generator, shape, type));
+}
+
+function changePlace(generator: Generator, input: Input, place: Place, places: Place[]): void {
+  const { random } = generator;
+  const value = valueAt(place);
+  const put = (next: Value) => place.holder.items[place.index] = next;
+  if (random.chance(0.15)) {
+    const donor = valueAt(random.pick(places.filter(({ type }) => keyOf(type) === keyOf(place.type))));
+    const cyclic = shapesOf(donor).includes(place.holder);
+    put(cyclic || random.chance(0.5) ? copy(donor) : donor);
+  } else if ((typeof value === "number" || typeof value === "string") && place.actual.kind !== "literal" && random.chance(0.7)) {
+    const next = random.chance(0.6) ? nearby(generator, value) : typeof value === "number" ? generator.number() : generator.string();
+    if (random.chance(0.3)) substitute(input, value, next);
+    else put(next);
+  } else if (isShape(value) && isCollection(value) && random.chance(0.85)) {
+    rearrange(generator, value, place.actual);
+  } else if (isShape(value) && isRecord(value) && value.keys.length > 0 && random.chance(0.3)) {
+    const at = random.below(value.keys.length);
+    const key = generator.string();
+    if (random.chance(0.5) && !value.keys.includes(key)) value.keys = value.keys.with(at, key);
+    else {
+      value.keys = value.keys.toSpliced(at, 1);
+      value.items.splice(at, 1);
+    }
+  } else {
+    put(generator.value(place.type, 2));
+  }
+}
+
+export function mutated(generator: Generator, parent: Input): Input {
+  const { random, domain } = generator;
+  const input = copy(parent);
+  generator.recall(input);
+  for (let changes = random.pick([1, 1, 1, 2, 3]); changes > 0; changes--) {
+    const places = domain.places(input);
+    if (places.length > 0) changePlace(generator, input, random.pick(places), places);
+  }
+  return input;
+}
+
+/** The first call, then the same call again or one much like it: what a stale cache or a reused buffer gets wrong. */
+export function sequence(generator: Generator, parent: Input, hasPrecondition: boolean): Input {
+  const { random } = generator;
+  const input = copy(parent);
+  const first = callsOf(input)[0]!;
+  const calls = [first];
+  // A call may change its arguments into ones that the assumptions rule out.
+  const assumes = hasPrecondition || generator.domain.named.length > 0;
+  for (let more = random.between(1, 2); more > 0; more--) {
+    const choice = random.below(5);
+    if (choice === 0 && !assumes) calls.push(array([...first.items]));
+    else if (choice <= 1) calls.push(copy(first));
+    else if (choice === 2) calls.push(generator.arguments(generator.domain.overloads));
+    else calls.push(callsOf(mutated(generator, parent))[0]!);
+  }
+  input.items[0] = array(calls);
+  return input;
+}

@@ -1,0 +1,155 @@
+// Makes a guest's own objects from shapes.
+
+import type { Realm } from "../../../sandbox/js/realm.ts";
+import { fillTemplate } from "../values/print.ts";
+import { COUNTERS, isShape, type Shape, textOf, type Value } from "../values/shape.ts";
+import type { Callable, Guest } from "./guest.ts";
+
+/** A guest realm, with the callback templates that it has compiled. */
+export interface Home {
+  realm: Realm;
+  guest: Guest;
+  templates: Map<string, Callable>;
+}
+
+export class Builder {
+  /** The number of each input object. Both sides number alike. */
+  readonly origins = new Map<unknown, number>();
+  /** The buffers of input typed arrays. */
+  readonly buffers = new Set<unknown>();
+  readonly built = new Map<Shape, unknown>();
+  readonly #home: Home;
+  readonly #watch: (callback: Callable) => Callable;
+  readonly #numbered: boolean;
+  /** Inside a series or a chain, where each use of a shape makes a new object. */
+  #repeating = 0;
+  #position = 0;
+  #inner: unknown;
+
+  constructor(home: Home, watch: (callback: Callable) => Callable, numbered: boolean) {
+    this.#home = home;
+    this.#watch = watch;
+    this.#numbered = numbered;
+  }
+
+  build(value: Value): unknown {
+    if (!isShape(value)) return value;
+    const { guest } = this.#home;
+    switch (value.kind) {
+      case "counter":
+        return COUNTERS[value.tag]!(this.#position);
+      case "text":
+        return textOf(value);
+      case "inner":
+        return this.#inner;
+      case "inherited":
+        return guest.inherited[guest.inheritedNames.indexOf(value.tag)];
+    }
+    let made = this.#repeating > 0 ? undefined : this.built.get(value);
+    if (made === undefined) {
+      made = this.#make(value);
+      if (this.#repeating === 0) this.built.set(value, made);
+      if (this.#numbered && value.kind !== "chain") this.origins.set(made, this.origins.size);
+    }
+    return made;
+  }
+
+  /** Takes over a value that an expression made in the guest: numbers its objects and watches its functions. */
+  adopt(root: unknown): void {
+    const watched = new Map<unknown, Callable>();
+    const add = (value: unknown): void => {
+      const hasIdentity = typeof value === "object" ? value !== null : typeof value === "function" || typeof value === "symbol";
+      if (hasIdentity && !this.origins.has(value)) this.origins.set(value, this.origins.size);
+    };
+    add(root);
+    for (const object of this.origins.keys()) {
+      if (typeof object !== "object" || ArrayBuffer.isView(object)) continue;
+      const fields = object as Record<string, unknown>;
+      for (const key of Object.keys(fields)) {
+        const item = fields[key];
+        if (typeof item === "function") {
+          if (!watched.has(item)) watched.set(item, this.#watch(item as Callable));
+          Reflect.set(fields, key, watched.get(item));
+        }
+        add(fields[key]);
+      }
+      const tag = Object.prototype.toString.call(object);
+      if (tag === "[object Map]") Map.prototype.forEach.call(object, (item, key) => [key, item].forEach(add));
+      if (tag === "[object Set]") Set.prototype.forEach.call(object, add);
+    }
+  }
+
+  #list(items: Value[]): unknown[] {
+    const list = this.#home.guest.array();
+    let length = 0;
+    for (const item of items) {
+      if (!isShape(item)) list[length++] = item;
+      else if (item.kind === "hole") list.length = ++length;
+      else if (item.kind !== "series") list[length++] = this.build(item);
+      else {
+        this.#repeat(item.count, () => {
+          for (const part of item.items) list[length++] = this.build(part);
+        });
+      }
+    }
+    return list;
+  }
+
+  #repeat(count: number, action: () => void): void {
+    this.#repeating++;
+    for (let position = 0; position < count; position++) {
+      this.#position = position;
+      action();
+    }
+    this.#repeating--;
+  }
+
+  #make(shape: Shape): unknown {
+    const { guest, realm, templates } = this.#home;
+    const { kind, items, keys, tag } = shape;
+    switch (kind) {
+      case "object":
+      case "bare": {
+        const object = kind === "bare" ? guest.bare() : guest.object();
+        for (let i = 0; i < keys.length; i++) {
+          const value = this.build(items[i]);
+          if (keys[i] !== "__proto__") object[keys[i]!] = value;
+          else Object.defineProperty(object, "__proto__", { value, enumerable: true, writable: true, configurable: true });
+        }
+        return object;
+      }
+      case "set":
+        return guest.make("Set", this.#list(items));
+      case "map": {
+        const [map, list] = [guest.make("Map"), this.#list(items)];
+        for (let i = 0; i < list.length; i += 2) Map.prototype.set.call(map, list[i], list[i + 1]);
+        return map;
+      }
+      case "typed": {
+        const typed = guest.make(tag, this.#list(items)) as Uint8Array;
+        this.buffers.add(typed.buffer);
+        return typed;
+      }
+      case "iterator":
+        return guest.iterator(this.#list(items));
+      case "date":
+        return guest.make("Date", this.build(items[0]));
+      case "regexp":
+        return guest.make("RegExp", items[0], items[1]);
+      case "error":
+        return guest.make("Error", items[0]);
+      case "symbol":
+        return Symbol();
+      case "function": {
+        if (!templates.has(tag)) templates.set(tag, realm.evaluate(`(...$) => ${fillTemplate(tag, (i) => `$[${i}]`)}`));
+        return this.#watch(guest.invoke(templates.get(tag), this.#list(items)) as Callable);
+      }
+      case "chain":
+        this.#inner = this.build(items[1]);
+        this.#repeat(shape.count, () => this.#inner = this.build(items[0]));
+        return this.#inner;
+      default:
+        return this.#list(items);
+    }
+  }
+}

@@ -1,0 +1,214 @@
+// Freezes a guest's values into shapes. No recursion: they may be very deep.
+
+import type { Primitive } from "../../../sandbox/js/wire.ts";
+import { array, Shape, type Value } from "../values/shape.ts";
+import type { Builder } from "./build.ts";
+import type { Guest } from "./guest.ts";
+
+/** Thrown for a value past the standing limit on collections. */
+export const TOO_LARGE = Symbol("too large");
+
+const MAX_LENGTH = 2 ** 24;
+/** Listing the keys of a longer array costs more than all the rest, so its named properties are not seen. */
+const MAX_KEYED_LENGTH = 10_000;
+/** How much of an iterator is compared. */
+const MAX_YIELDS = 1000;
+
+const typedArray = Object.getPrototypeOf(Uint8Array.prototype);
+const typedName = Object.getOwnPropertyDescriptor(typedArray, Symbol.toStringTag)!.get!;
+
+/** What a built-in method gives for this receiver, if it takes it. Unlike `instanceof`, this works across realms. */
+function branded<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+export class Camera {
+  /** What was seen that cannot be compared. */
+  opaque: string | undefined;
+  /** How many items have been frozen. */
+  work = 0;
+  /** Whether a function that the call made has been seen. */
+  sawFunction = false;
+  readonly #guest: Guest;
+  readonly #inputs: Builder;
+  readonly #hasPrivateFields: boolean;
+  readonly #yields = new Map<unknown, unknown[]>();
+  #shapes = new Map<unknown, Shape>();
+
+  constructor(guest: Guest, inputs: Builder, hasPrivateFields: boolean) {
+    this.#guest = guest;
+    this.#inputs = inputs;
+    this.#hasPrivateFields = hasPrivateFields;
+  }
+
+  /** An array with the shape of each value. */
+  snapshot(values: ArrayLike<unknown>): Shape {
+    const shapes = this.#shapes = new Map<unknown, Shape>();
+    const items: Value[] = [];
+    for (let i = 0; i < values.length; i++) items.push(this.#refer(values[i]));
+    for (const [object, shape] of shapes) {
+      this.#open(object as object, shape);
+      if ((this.work += shape.items.length + 1) > MAX_LENGTH) throw TOO_LARGE;
+    }
+    return array(items);
+  }
+
+  #refer(value: unknown): Value {
+    if (typeof value === "string" && value.length > 8 * MAX_LENGTH) throw TOO_LARGE;
+    if (typeof value === "object" ? value === null : typeof value !== "function" && typeof value !== "symbol") {
+      return value as Primitive;
+    }
+    let shape = this.#shapes.get(value);
+    if (shape === undefined) {
+      shape = new Shape("object");
+      shape.origin = this.#inputs.origins.get(value) ?? -1;
+      this.#shapes.set(value, shape);
+    }
+    return shape;
+  }
+
+  #open(object: object, shape: Shape): void {
+    const guest = this.#guest;
+    if (typeof object === "symbol") {
+      shape.kind = "symbol";
+      shape.tag = (object as symbol).description ?? "";
+      return;
+    }
+    const prototype: object | null = Object.getPrototypeOf(object);
+    if (prototype === guest.objectPrototype) return this.#fields(object, shape, 0);
+    if (Array.isArray(object)) return this.#array(object, shape, prototype === guest.arrayPrototype);
+
+    const inherited = Array.prototype.indexOf.call(guest.inherited, object);
+    if (inherited >= 0) {
+      shape.kind = "inherited";
+      shape.tag = guest.inheritedNames[inherited]!;
+    } else if (typeof object === "function") {
+      shape.kind = "function";
+      if (shape.origin >= 0) return;
+      const builtIn = /^function \w+\(\) \{ \[native code\] \}$/.test(Function.prototype.toString.call(object));
+      if (builtIn) shape.tag = String(object.name);
+      else this.sawFunction = true;
+    } else if (prototype === null) {
+      shape.kind = "bare";
+      this.#fields(object, shape, 0);
+    } else {
+      this.#exotic(object, shape, prototype);
+    }
+  }
+
+  /** The enumerable own properties, but for the first `skip`, which are elements. */
+  #fields(object: object, shape: Shape, skip: number): void {
+    const keys = Object.keys(object);
+    if (skip > 0) keys.splice(0, skip);
+    for (const key of keys) shape.items.push(this.#refer((object as Record<string, unknown>)[key]));
+    for (const symbol of Object.getOwnPropertySymbols(object)) {
+      if (!Object.prototype.propertyIsEnumerable.call(object, symbol)) continue;
+      keys.push(`[${symbol.toString()}]`);
+      shape.items.push(this.#refer(Reflect.get(object, symbol)));
+    }
+    if (keys.length > 0) shape.keys = keys;
+  }
+
+  #array(list: unknown[], shape: Shape, ordinary: boolean): void {
+    const { length } = list;
+    shape.kind = "array";
+    if (!ordinary) shape.tag = className(list);
+    if (length > MAX_LENGTH / 4 && !(length - 2 in list)) {
+      shape.kind = "instance";
+      shape.tag = "Array";
+      shape.items.push(length);
+      return this.#fields(list, shape, 0);
+    }
+    if (length > MAX_LENGTH) throw TOO_LARGE;
+    let present = length;
+    for (let i = 0; i < length; i++) {
+      const item = list[i];
+      const missing = item === undefined && !(i in list);
+      if (missing) present--;
+      shape.items.push(missing ? new Shape("hole") : this.#refer(item));
+    }
+    if (length <= MAX_KEYED_LENGTH && Object.keys(list).length > present) this.#fields(list, shape, present);
+  }
+
+  #exotic(object: object, shape: Shape, prototype: object): void {
+    const { items } = shape;
+    const name = className(object);
+    const tag = Object.prototype.toString.call(object).slice("[object ".length, -1);
+    const become = (kind: Shape["kind"], usualName = ""): void => {
+      shape.kind = kind;
+      shape.tag = name === usualName ? "" : name;
+    };
+    if (typedName.call(object) !== undefined) {
+      const typed = object as Uint8Array;
+      become("typed");
+      if (typed.length > MAX_LENGTH) throw TOO_LARGE;
+      if (shape.origin < 0 && this.#inputs.buffers.has(typed.buffer)) shape.tag += " /* a view of an argument */";
+      for (let i = 0; i < typed.length; i++) items.push(typed[i]);
+      return;
+    }
+    if (tag === "Map") {
+      become("map", "Map");
+      Map.prototype.forEach.call(object, (value, key) => items.push(this.#refer(key), this.#refer(value)));
+    } else if (tag === "Set") {
+      become("set", "Set");
+      Set.prototype.forEach.call(object, (value) => items.push(this.#refer(value)));
+    } else if (tag === "Date") {
+      become("date", "Date");
+      items.push(Date.prototype.getTime.call(object));
+    } else if (tag === "RegExp") {
+      const { source, flags, lastIndex } = object as RegExp;
+      become("regexp", "RegExp");
+      items.push(String(source), String(flags), this.#refer(lastIndex));
+    } else if (tag === "Error") {
+      become("error");
+      items.push(this.#refer((object as Error).message));
+    } else if (tag === "Generator" || tag.endsWith(" Iterator") || tag === "Iterator Helper") {
+      shape.kind = "iterator";
+      if (shape.origin < 0) for (const item of this.#drain(object)) items.push(this.#refer(item));
+    } else {
+      become("instance");
+      this.#instance(object, shape, tag);
+    }
+    this.#fields(object, shape, 0);
+    // `object[key] = value` with the key `__proto__` leaves an object whose prototype is data.
+    if (shape.kind === "instance" && !Object.hasOwn(prototype, "constructor")) {
+      shape.keys = [...shape.keys, "[[Prototype]]"];
+      items.push(this.#refer(prototype));
+    }
+  }
+
+  #instance(object: object, shape: Shape, tag: string): void {
+    if (["Number", "String", "Boolean", "BigInt"].includes(tag)) {
+      shape.items.push(this.#refer(branded(() => object.valueOf())));
+    } else if (tag === "ArrayBuffer" || tag === "DataView") {
+      const view = tag === "DataView" ? object as DataView : new DataView(object as ArrayBuffer);
+      if (view.byteLength > MAX_LENGTH) throw TOO_LARGE;
+      for (let i = 0; i < view.byteLength; i++) shape.items.push(view.getUint8(i));
+    } else if (shape.origin < 0 && (tag !== "Object" || (this.#hasPrivateFields && shape.tag !== "Object"))) {
+      this.opaque ??= `an instance of ${shape.tag}`;
+    }
+  }
+
+  /** An iterator can be read only once, but may be in several snapshots. */
+  #drain(iterator: object): unknown[] {
+    let yields = this.#yields.get(iterator);
+    if (yields) return yields;
+    this.#yields.set(iterator, yields = []);
+    while (yields.length < MAX_YIELDS) {
+      const { done, value } = this.#guest.next(iterator as Iterator<unknown>);
+      if (done) break;
+      yields.push(value);
+    }
+    return yields;
+  }
+}
+
+export function className(object: object): string {
+  const prototype: object | null = Object.getPrototypeOf(object);
+  const name: unknown = prototype && Object.hasOwn(prototype, "constructor") ? prototype.constructor?.name : undefined;
+  return typeof name === "string" && name !== "" ? name : "Object";
+}

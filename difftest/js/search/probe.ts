@@ -1,0 +1,71 @@
+// An assertion that holds for the original and fails for the rewrite, whatever kind of difference there is.
+
+import { firstFork, type Trail } from "../run/compare.ts";
+import type { Step } from "../run/observe.ts";
+import { printAccess, printPrimitive } from "../values/print.ts";
+import { isShape, type Shape, type Value } from "../values/shape.ts";
+
+/** Two expressions over `args` and `result` whose values are the same, by `Object.is`, for the original only. */
+export interface Probe {
+  actual: string;
+  expected: string;
+}
+
+const ROOTS = ["args", "result"];
+
+function stepInto(owner: string, { kind, items, keys }: Shape, index: number): string | undefined {
+  const key = keys[index - (items.length - keys.length)];
+  if (key !== undefined) return key.startsWith("[") ? undefined : owner + printAccess(key);
+  if (kind === "array" || kind === "typed") return `${owner}[${index}]`;
+  if (kind === "map") return `[...${owner}][${index >> 1}][${index % 2}]`;
+  if (kind === "date") return `${owner}.getTime()`;
+  return kind === "set" || kind === "iterator" ? `[...${owner}][${index}]` : undefined;
+}
+
+function expressionOf([root, ...steps]: Trail): string | undefined {
+  return steps.reduce<string | undefined>((owner, [shape, index]) => owner && stepInto(owner, shape, index), ROOTS[root![1]]);
+}
+
+/** The first place other than `except` at which a snapshot holds this object. */
+function otherPlace(state: Shape, object: Shape, except: string): string | undefined {
+  const queue: [Value, string | undefined][] = ROOTS.map((name, i) => [state.items[i], name]);
+  for (let at = 0; at < Math.min(queue.length, 10_000); at++) {
+    const [value, place] = queue[at]!;
+    if (place === undefined || place === except || !isShape(value)) continue;
+    if (value === object) return place;
+    value.items.slice(0, 1000).forEach((item, index) => queue.push([item, stepInto(place, value, index)]));
+  }
+  return undefined;
+}
+
+export function probeOf(original: Step, rewrite: Step | undefined): Probe | undefined {
+  if (rewrite === undefined || original.threw !== rewrite.threw) return undefined;
+  const fork = firstFork(original.state, rewrite.state);
+  const place = fork && expressionOf(fork.trail);
+  if (!fork || !place) return undefined;
+  const [holder, index] = fork.trail.at(-1)!;
+  const [x, y] = [holder.items[index], holder.partner!.items[index]];
+  const probe = (actual: string, expected: Value) => (isShape(expected) ? undefined : { actual, expected: printPrimitive(expected) });
+  const isHole = (value: Value) => isShape(value) && value.kind === "hole";
+
+  if (isHole(x) || isHole(y)) return probe(`${index} in ${expressionOf(fork.trail.slice(0, -1))}`, !isHole(x));
+  if (!isShape(x)) return probe(place, x);
+  if (!isShape(y)) return probe(`Object(${place}) === ${place}`, true);
+  if (fork.sharing) {
+    const [inOriginal, inRewrite] = [otherPlace(original.state, x, place), otherPlace(rewrite.state, y, place)];
+    const sharedInOriginal = inOriginal !== undefined && (x.origin >= 0 || y.origin < 0);
+    const other = sharedInOriginal ? inOriginal : inRewrite;
+    return other === undefined ? undefined : probe(`${place} === ${other}`, sharedInOriginal);
+  }
+  if (x.kind === "bare" || y.kind === "bare") {
+    if (x.kind !== y.kind) return probe(`Object.getPrototypeOf(${place}) === null`, x.kind === "bare");
+  }
+  if (x.kind !== y.kind || x.tag !== y.tag) {
+    const usual: Record<string, string> = { array: "Array", object: "Object", set: "Set", map: "Map", date: "Date" };
+    const names = [x, y].map(({ tag, kind }) => tag || usual[kind]);
+    return names.every((name) => name && /^\w+$/.test(name)) && names[0] !== names[1] ? probe(`${place}.constructor.name`, names[0]) : undefined;
+  }
+  const length = x.items.length - x.keys.length;
+  if (length !== y.items.length - y.keys.length) return probe(`[...${place}].length`, x.kind === "map" ? length / 2 : length);
+  return length === 0 ? probe(`JSON.stringify(Object.keys(${place}))`, JSON.stringify(x.keys)) : undefined;
+}

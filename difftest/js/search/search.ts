@@ -1,0 +1,188 @@
+// The search among small inputs: generation, then mutation and steering of those that reached something new.
+
+import { TIMED_OUT } from "../../../sandbox/js/realm.ts";
+import type { Domain } from "../inputs/domain.ts";
+import { Generator } from "../inputs/generate.ts";
+import { mutated, sequence } from "../inputs/mutate.ts";
+import { Random } from "../inputs/random.ts";
+import { chooseStyle, type Style } from "../inputs/style.ts";
+import { limited } from "../run/limits.ts";
+import type { Allowance } from "../run/side.ts";
+import { callsOf, type Input } from "../values/input.ts";
+import { fingerprint, isCollection, shapesOf, strideOf } from "../values/shape.ts";
+import { Coverage } from "./coverage.ts";
+import { type Finding, type Pair, SMALL, type Suspect } from "./pair.ts";
+import { settle } from "./settle.ts";
+import { bisect, type Compared, copyOperands, type Laboratory, solveLinear } from "./steer.ts";
+
+export type Doubt =
+  | { doubt: "neverReturns"; example: string | null }
+  | { doubt: "unbuildable"; types: string[] }
+  | { doubt: "uncomparable"; what: string }
+  | { doubt: "missingGlobal"; name: string }
+  | { doubt: "unloadable"; side: string; reason: string }
+  | { doubt: "unsettled"; calls: string }
+  | { doubt: "unsteady" };
+
+const SKIPPED: Finding = { kind: "outside" };
+/** Inputs become bold over this many attempts, so that the first difference found is an ordinary one. */
+const WARM_UP = 400;
+const FUEL_PER_INPUT = 6000;
+/** Starting the clock costs more than a test, so steps share one. */
+const BATCH = { steps: 12, ms: 1000 };
+
+export class Search implements Laboratory {
+  readonly pair: Pair;
+  readonly domain: Domain;
+  readonly random: Random;
+  readonly coverage: { original: Coverage; rewrite: Coverage | undefined; precondition: Coverage | undefined };
+  /** Distinct inputs on which both sides agreed, in order. */
+  readonly agreed: Input[] = [];
+  /** Those of them that reached something new. */
+  readonly corpus: Input[] = [];
+  /** Those on which the original returned. */
+  readonly returning: Input[] = [];
+  admitted = 0;
+  returned = 0;
+  largest = 0;
+  difference: Suspect | undefined;
+  doubt: Doubt | undefined;
+  /** How the original ended, on some input on which it did not return. */
+  failure: Finding | undefined;
+  #attempts = 0;
+  readonly #tried = new Set<number>();
+  /** Inputs that got further into the precondition than any before, yet failed it. */
+  readonly #near: Input[] = [];
+  readonly #fruitful: Style[] = [];
+  #suspect: [Suspect, Allowance] | undefined;
+  #current: Input | undefined;
+
+  constructor(pair: Pair, seed: number) {
+    const { original, rewrite, precondition, codes } = pair;
+    this.pair = pair;
+    this.domain = pair.domain;
+    this.random = new Random(seed);
+    this.coverage = {
+      original: new Coverage(original, codes.original.slots),
+      rewrite: rewrite && new Coverage(rewrite, codes.rewrite!.slots),
+      precondition: precondition && new Coverage(precondition, codes.precondition!.slots),
+    };
+  }
+
+  /** Tests about that many small inputs, unless `enough` or a difference ends it sooner. */
+  explore(inputs: number, enough = () => false): void {
+    const fuel = this.pair.spent + inputs * FUEL_PER_INPUT;
+    const start = { attempts: this.#attempts, admitted: this.admitted };
+    // Inputs that the assumptions rule out and repeated ones are cheap, but a search must end without others too.
+    const goesOn = () =>
+      this.admitted - start.admitted < inputs && this.#attempts - start.attempts < 4 * inputs && this.pair.spent < fuel;
+    while (!this.difference && goesOn() && !enough()) {
+      const batch = () => {
+        for (let i = 0; i < BATCH.steps && !this.#suspect; i++) this.#step();
+      };
+      if (limited(BATCH.ms, batch, false) === TIMED_OUT) {
+        this.#stopTracing();
+        this.pair.reload();
+        if (this.#current) this.test(this.#current);
+      }
+      this.settle();
+    }
+  }
+
+  generator(boldness = Math.min(1, this.#attempts / WARM_UP)): Generator {
+    const { random } = this;
+    // Where few styles get past the assumptions and the function's own checks, those that did are used again.
+    const picky = this.returning.length < this.#attempts / 2 && this.#fruitful.length > 0;
+    return new Generator(this.domain, random, picky && random.chance(0.5) ? random.pick(this.#fruitful) : chooseStyle(random, boldness));
+  }
+
+  /** An input to start from. */
+  parent(): Input | undefined {
+    const { random } = this;
+    if (this.#near.length > 0 && random.chance(this.agreed.length === 0 ? 1 : 0.05)) return random.pick(this.#near.slice(-12));
+    return random.pick(random.chance(0.5) || this.returning.length === 0 ? this.corpus : this.returning);
+  }
+
+  #step(): void {
+    const generator = this.generator();
+    const parent = this.#attempts < WARM_UP / 8 ? undefined : this.parent();
+    const choice = this.random.below(200);
+    const fresh = (input: Input) => (this.#tried.has(fingerprint(input)) ? (this.#attempts++, SKIPPED) : this.test(input));
+    if (parent === undefined || choice < 100) {
+      const finding = fresh(generator.input());
+      if (finding.kind === "same" && !finding.original.steps[0]!.threw) this.#fruitful.push(generator.style);
+    } else if (choice < 178) fresh(mutated(generator, parent));
+    else if (choice < 186) fresh(sequence(generator, parent, this.pair.precondition !== undefined));
+    else if (choice < 192) copyOperands(this, generator, parent);
+    else if (choice < 198) solveLinear(this, generator, parent);
+    else bisect(this, generator, parent);
+  }
+
+  test(input: Input, allowance = SMALL): Finding {
+    if (this.#suspect) return SKIPPED;
+    this.#attempts++;
+    this.#current = input;
+    const key = fingerprint(input);
+    const repeated = this.#tried.has(key);
+    this.#tried.add(key);
+    const finding = this.pair.probe(input, allowance);
+    const { original, rewrite, precondition } = this.coverage;
+    if (finding.kind === "outside") {
+      if (this.admitted < 50 && precondition?.absorb() && this.domain.types.fits(input, this.domain.inputType)) this.#near.push(input);
+      return finding;
+    }
+    if (finding.kind === "suspect") this.#suspect = [finding, allowance];
+    if (repeated) return finding;
+    this.admitted++;
+    if (finding.kind !== "same") {
+      this.failure ??= finding;
+      return finding;
+    }
+
+    const { steps, missing, opaque } = finding.original;
+    if (missing) this.doubt ??= { doubt: "missingGlobal", name: missing };
+    if (opaque) this.doubt ??= { doubt: "uncomparable", what: opaque };
+    const novel = Number(original.absorb()) + Number(rewrite?.absorb() ?? 0) > 0;
+    const returned = steps.some(({ threw }) => !threw);
+    if (!returned) this.failure = finding;
+    this.agreed.push(input);
+    this.returned += Number(returned);
+    for (const shape of shapesOf(input)) {
+      const length = isCollection(shape) ? shape.items.length / strideOf(shape) : shape.kind === "function" ? 0 : shape.count;
+      if (shape !== input && length > this.largest) this.largest = length;
+    }
+    if (allowance === SMALL && callsOf(input).length === 1) {
+      if (novel || this.corpus.length === 0) this.corpus.push(input);
+      if (returned) this.returning.push(input);
+    }
+    return finding;
+  }
+
+  /** Decides about the suspect of the last test, if there is one. */
+  settle(): void {
+    if (this.#suspect === undefined) return;
+    const [suspect, allowance] = this.#suspect;
+    this.#suspect = undefined;
+    const settled = settle(this.pair, suspect, allowance, allowance === SMALL ? this.agreed : []);
+    if (settled === "unsteady") this.doubt ??= { doubt: "unsteady" };
+    if (typeof settled !== "string") this.difference = settled;
+    else this.pair.spent += 100 * FUEL_PER_INPUT;
+  }
+
+  #stopTracing(): void {
+    const { original, rewrite, precondition } = this.pair;
+    for (const side of [original, rewrite, precondition]) if (side) side.guest.meter.trace = null;
+  }
+
+  trace(input: Input): Compared[] {
+    const { original, rewrite, precondition } = this.pair;
+    const traces = [precondition, original, rewrite].map((side) => side && (side.guest.meter.trace = side.guest.array()));
+    this.test(input);
+    this.#stopTracing();
+    const all: Compared[] = [];
+    traces.forEach((trace, side) => {
+      for (let i = 0; trace && i < trace.length; i += 3) all.push({ site: `${side} ${trace[i]}`, left: trace[i + 1], right: trace[i + 2] });
+    });
+    return all;
+  }
+}

@@ -1,0 +1,182 @@
+// Values as data of our own realm. Inputs are built from shapes, and what a call leaves behind is frozen into them.
+
+import type { Primitive } from "../../../sandbox/js/wire.ts";
+
+export type Value = Primitive | Shape;
+
+export type Kind =
+  | "array" | "set" | "iterator" | "object" | "bare" | "symbol" | "hole"
+  /** `items` alternate between key and value. */
+  | "map"
+  /** `tag` is the name of the class, here and in the next two. An error's first item is its message. */
+  | "typed" | "error" | "instance"
+  /** `items` holds the time. */
+  | "date"
+  /** `items` holds source, flags and `lastIndex`. */
+  | "regexp"
+  /** `tag` is source text in which `$0`, `$1`... stand for `items`. The first `count` of them are replies. */
+  | "function"
+  /** `Object.prototype[tag]` */
+  | "inherited"
+  // The rest describe large inputs in few words.
+  /** Among the items of a collection: `count` copies of its own items. */
+  | "series"
+  /** In a series or a chain: a function of the position, named by `tag`. */
+  | "counter"
+  /** The string `items[0] + items[1].repeat(count) + items[2]`. */
+  | "text"
+  /** `items[1]` wrapped `count` times in `items[0]`, where an `inner` stands for what is wrapped. */
+  | "chain" | "inner";
+
+/** What a callback does besides computing a reply from its arguments. */
+export type Trait = "none" | "counts" | "throws" | "mutates";
+
+const NO_KEYS: readonly string[] = [];
+
+export class Shape {
+  kind: Kind;
+  items: Value[];
+  tag: string;
+  /** The names of the last `keys.length` items, which are properties. */
+  keys: readonly string[] = NO_KEYS;
+  count = 0;
+  trait: Trait = "none";
+  /** In a snapshot, which input object this is. Otherwise -1. */
+  origin = -1;
+  /** For the walk that is under way: it has seen this shape if `visit` is its number. */
+  visit = 0;
+  partner: Shape | undefined = undefined;
+
+  constructor(kind: Kind, items: Value[] = [], tag = "") {
+    this.kind = kind;
+    this.items = items;
+    this.tag = tag;
+  }
+
+  with(fields: Partial<Pick<Shape, "keys" | "count" | "trait" | "origin">>): Shape {
+    return Object.assign(this, fields);
+  }
+}
+
+export const isShape = (value: Value): value is Shape => typeof value === "object" && value !== null;
+
+export const array = (items: Value[]): Shape => new Shape("array", items);
+
+export const record = (keys: string[], items: Value[]): Shape => new Shape("object", items).with({ keys });
+
+export const isRecord = (shape: Shape): boolean => shape.kind === "object" || shape.kind === "bare";
+
+/** Whether items can come and go. */
+export const isCollection = ({ kind }: Shape): boolean =>
+  kind === "array" || kind === "set" || kind === "map" || kind === "typed" || kind === "iterator";
+
+/** How many items make one element. */
+export const strideOf = (shape: Shape): number => (shape.kind === "map" ? 2 : 1);
+
+let visits = 0;
+
+export const newVisit = (): number => ++visits;
+
+/** Each shape once, parents first. A copy lists its shapes in the same order. */
+export function shapesOf(root: Value): Shape[] {
+  if (!isShape(root)) return [];
+  const visit = root.visit = newVisit();
+  const all = [root];
+  for (const shape of all) {
+    for (const item of shape.items) {
+      if (isShape(item) && item.visit !== visit) {
+        item.visit = visit;
+        all.push(item);
+      }
+    }
+  }
+  return all;
+}
+
+/** A deep copy that shares within itself as the value does. */
+export function copy<T extends Value>(root: T): T {
+  const all = shapesOf(root);
+  for (const shape of all) {
+    const twin = shape.partner = new Shape(shape.kind, shape.items, shape.tag);
+    twin.keys = shape.keys;
+    twin.count = shape.count;
+    twin.trait = shape.trait;
+  }
+  for (const shape of all) shape.partner!.items = shape.items.map((item) => (isShape(item) ? item.partner : item));
+  return (all[0]?.partner ?? root) as T;
+}
+
+/** Roughly how many values building it makes. */
+export function weightOf(root: Value): number {
+  let weight = 0;
+  for (const shape of shapesOf(root)) {
+    weight += shape.items.length;
+    if (shape.kind === "text") weight += shape.count / 8;
+    if (shape.kind === "series" || shape.kind === "chain") weight += shape.count * (4 * shapesOf(shape).length - 3);
+  }
+  return weight;
+}
+
+/** Replaces every occurrence of one primitive, keys included. */
+export function substitute(root: Shape, from: Primitive, to: Primitive): void {
+  for (const shape of shapesOf(root)) {
+    if (shape.kind === "regexp") continue;
+    shape.items = shape.items.map((item) => (Object.is(item, from) ? to : item));
+    if (typeof to === "string" && shape.keys.includes(from as string) && !shape.keys.includes(to)) {
+      shape.keys = shape.keys.map((key) => (key === from ? to : key));
+    }
+  }
+}
+
+/** What a counter can be, by its source text. All numbers are whole and positive or zero. */
+export const COUNTERS: Record<string, (i: number) => number | string> = {
+  "i": (i) => i,
+  "i + 1": (i) => i + 1,
+  "1e6 - i": (i) => 1e6 - i,
+  "i % 7": (i) => i % 7,
+  "Math.imul(i, 2654435761) >>> 12": (i) => Math.imul(i, 2654435761) >>> 12,
+  '"k" + i': (i) => "k" + i,
+  '"k" + (i % 7)': (i) => "k" + (i % 7),
+  "(Math.imul(i, 2654435761) >>> 0).toString(36)": (i) => (Math.imul(i, 2654435761) >>> 0).toString(36),
+};
+
+export const textOf = ({ items, count }: Shape): string => `${items[0]}${String(items[1]).repeat(count)}${items[2]}`;
+
+/** The copy of a series' item at one position. */
+export function instanceAt(template: Value, position: number): Value {
+  const holder = copy(array([template]));
+  for (const shape of shapesOf(holder)) {
+    shape.items = shape.items.map((it) => (isShape(it) && it.kind === "counter" ? COUNTERS[it.tag]!(position) : it));
+  }
+  return holder.items[0];
+}
+
+const double = new Float64Array(1);
+const halves = new Int32Array(double.buffer);
+
+/** A hash, equal for inputs that are built alike. */
+export function fingerprint(root: Shape): number {
+  let hash = 0;
+  const mix = (word: number): void => {
+    hash = Math.imul(hash ^ word, 0x9e3779b1);
+    hash ^= hash >>> 15;
+  };
+  const mixText = (text: string): void => {
+    for (let i = 0; i < text.length; i++) mix(text.charCodeAt(i));
+    mix(-1);
+  };
+  for (const { kind, tag, count, keys, items } of shapesOf(root)) {
+    mix(kind.length + 16 * items.length + 4096 * count);
+    mixText(tag);
+    keys.forEach(mixText);
+    for (const item of items) {
+      if (typeof item === "number") {
+        double[0] = item;
+        mix(halves[0]! + 1);
+        mix(item === item ? halves[1]! : 1);
+      } else if (isShape(item)) mix(item.items.length + 2);
+      else mixText(typeof item === "string" ? item : `\0${item}`);
+    }
+  }
+  return hash;
+}

@@ -1,0 +1,180 @@
+// Which values belong to a type, and the type of each place in a value.
+
+import { decodePrimitive, type Type } from "../../../sandbox/js/wire.ts";
+import { COUNTERS, isRecord, isShape, type Shape, textOf, type Value } from "./shape.ts";
+
+export const ANY: Type = { kind: "any" };
+export const NUMBER: Type = { kind: "number" };
+export const STRING: Type = { kind: "string" };
+
+/** A slot of a shape, with its declared type. */
+export interface Place {
+  holder: Shape;
+  index: number;
+  type: Type;
+  /** What the value there is an instance of: no union, generic or name. */
+  actual: Type;
+}
+
+export const valueAt = ({ holder, index }: Place): Value => holder.items[index];
+
+/** The element type, if this union stands for `Iterable<T>`, which a one-shot iterator is too. */
+export function iteratedType(members: Type[]): Type | undefined {
+  if (!members.some((member) => member.kind === "unsupported" && member.text.startsWith("Iterable<"))) return undefined;
+  return members.find((member) => member.kind === "set")?.element;
+}
+
+export class Types {
+  readonly definitions: Type[];
+  #leaf: Value;
+
+  constructor(definitions: Type[]) {
+    this.definitions = definitions;
+  }
+
+  /** Looks through names and type parameters. */
+  resolve(type: Type): Type {
+    for (let steps = 0; steps < 50; steps++) {
+      if (type.kind === "named") type = this.definitions[type.definition]!;
+      else if (type.kind === "generic") type = type.constraint;
+      else return type;
+    }
+    return ANY;
+  }
+
+  fits(value: Value, type: Type): boolean {
+    return this.#match(value, type) !== undefined;
+  }
+
+  /** The member of `declared` that the value belongs to. */
+  #match(value: Value, declared: Type): Type | undefined {
+    const type = this.resolve(declared);
+    if (type.kind === "any") return type;
+    if (isShape(value)) {
+      if (value.kind === "counter") return this.#match(COUNTERS[value.tag]!(1000), type);
+      if (value.kind === "text") return this.#match(textOf(value), type);
+      if (value.kind === "inner") return this.#match(this.#leaf, type);
+      if (value.kind === "chain") {
+        this.#leaf = value.items[1];
+        return this.#match(value.items[0], type) && this.#match(value.items[1], type);
+      }
+    }
+    if (type.kind === "union") {
+      const element = isShape(value) && value.kind === "iterator" && iteratedType(type.members);
+      if (element) return value.items.every((item) => this.fits(item, element)) ? { kind: "array", element } : undefined;
+      for (const member of type.members) {
+        const found = this.#match(value, member);
+        if (found) return found;
+      }
+      return undefined;
+    }
+    return (isShape(value) ? this.#holds(value, type) : this.#isPrimitiveOf(value, type)) ? type : undefined;
+  }
+
+  #isPrimitiveOf(value: Value, type: Type): boolean {
+    if (type.kind === "literal") return Object.is(value, decodePrimitive(type.value));
+    if (type.kind === "template") return typeof value === "string" && this.#spells(value, type, 0);
+    return (value === null ? "null" : typeof value) === (type.kind === "bigInt" ? "bigint" : type.kind);
+  }
+
+  /** Whether `text` is what the template gives from its `part`th text on. */
+  #spells(text: string, type: Type & { kind: "template" }, part: number): boolean {
+    const [start, hole] = [type.texts[part]!, type.holes[part]];
+    if (hole === undefined || !text.startsWith(start)) return text === start;
+    const last = part === type.holes.length - 1;
+    for (let end = last ? Math.max(start.length, text.length - type.texts[part + 1]!.length) : start.length; end <= text.length; end++) {
+      if (this.fitsAsText(text.slice(start.length, end), hole) && this.#spells(text.slice(end), type, part + 1)) return true;
+    }
+    return false;
+  }
+
+  /** For keys and the holes of templates, where a number stands as its text. */
+  fitsAsText(text: string, type: Type): boolean {
+    if (this.fits(text, type)) return true;
+    if (String(Number(text)) === text && this.fits(Number(text), type)) return true;
+    return /^-?\d+$/.test(text) && this.fits(BigInt(text), type);
+  }
+
+  #holds(shape: Shape, type: Type): boolean {
+    switch (type.kind) {
+      case "array":
+      case "set":
+      case "map":
+      case "function":
+        if (shape.kind !== type.kind) return false;
+        break;
+      case "tuple": {
+        const { length } = shape.items;
+        if (shape.kind !== "array" || length < type.required || (!type.rest && length > type.elements.length)) return false;
+        if (shape.items.some((item, i) => i < type.elements.length && isShape(item) && item.kind === "series")) return false;
+        break;
+      }
+      case "typedArray":
+        if (shape.kind !== "typed" || shape.tag !== `${type.element}Array`) return false;
+        break;
+      case "object": {
+        if (!isRecord(shape) || type.properties.some(({ name, optional }) => !optional && !shape.keys.includes(name))) return false;
+        const declared = (key: string) => type.properties.some(({ name }) => name === key);
+        const { index } = type;
+        if (index && !shape.keys.every((key) => declared(key) || this.fitsAsText(key, index.key))) return false;
+        break;
+      }
+      case "date":
+        return shape.kind === "date" && typeof shape.items[0] === "number";
+      case "regExp":
+      case "symbol":
+        return shape.kind === type.kind.toLowerCase();
+      default:
+        return false;
+    }
+    return shape.items.every((item, index) => {
+      const itemType = this.itemType(shape, type, index);
+      if (itemType === undefined) return true;
+      if (!isShape(item) || item.kind !== "series") return this.fits(item, itemType);
+      return item.items.every((part, offset) => this.fits(part, this.itemType(shape, type, index + offset)!));
+    });
+  }
+
+  /** Nothing for an item that is not data of the caller's, such as the flags of a regular expression. */
+  itemType(shape: Shape, type: Type, index: number): Type | undefined {
+    if (shape.kind === "function") {
+      return index >= shape.count ? undefined : type.kind === "function" ? type.call.result : ANY;
+    }
+    if (shape.kind === "typed" || shape.kind === "date") return NUMBER;
+    if (shape.kind === "regexp" || shape.kind === "error") return undefined;
+    switch (type.kind) {
+      case "array":
+      case "set":
+        return type.element;
+      case "tuple":
+        return type.elements[index] ?? type.rest ?? undefined;
+      case "map":
+        return index % 2 === 0 ? type.key : type.value;
+      case "object":
+        return type.properties.find(({ name }) => name === shape.keys[index])?.type ?? type.index?.value ?? ANY;
+      default:
+        return ANY;
+    }
+  }
+
+  /** Every place below a small value of this type, parents first. */
+  places(root: Shape, rootType: Type): Place[] {
+    const places: Place[] = [];
+    const seen = new Set<Shape>();
+    const visit = (holder: Shape, holderType: Type): void => {
+      if (seen.has(holder)) return;
+      seen.add(holder);
+      holder.items.forEach((item, index) => {
+        const type = this.itemType(holder, holderType, index);
+        if (type === undefined) return;
+        const resolved = this.resolve(type);
+        const actual = resolved.kind === "union" ? this.#match(item, resolved) : resolved;
+        if (actual === undefined) return;
+        places.push({ holder, index, type, actual });
+        if (isShape(item)) visit(item, actual);
+      });
+    };
+    visit(root, this.resolve(rootType));
+    return places;
+  }
+}
