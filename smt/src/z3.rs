@@ -1,0 +1,127 @@
+//! Z3 over pipes, under one budget for all the queries of a check.
+
+use std::time::{Duration, Instant};
+
+use faithful_toolchain::{Child, Command, End};
+
+use crate::{
+    Error, Undecided,
+    term::{
+        Assignment, FALSE, Term, Terms,
+        smtlib::{self, Arithmetic},
+    },
+};
+
+/// Why a check ends early.
+pub(crate) enum Stop {
+    Undecided(Undecided),
+    Failed(Error),
+}
+
+impl From<Undecided> for Stop {
+    fn from(why: Undecided) -> Self {
+        Self::Undecided(why)
+    }
+}
+
+pub(crate) enum Answer {
+    Sat(Assignment),
+    Unsat,
+    Unknown,
+}
+
+/// What a query costs before Z3 counts anything.
+const START_UP: u64 = 20_000;
+
+pub(crate) struct Z3<'a> {
+    command: &'a Command,
+    child: Option<Child>,
+    /// In the units of Z3's `rlimit`.
+    pub left: u64,
+    deadline: Instant,
+}
+
+impl<'a> Z3<'a> {
+    pub fn new(command: &'a Command, work: u64, backstop: Duration) -> Self {
+        Self { command, child: None, left: work, deadline: Instant::now() + backstop }
+    }
+
+    pub fn spend(&mut self, work: u64) {
+        self.left = self.left.saturating_sub(work);
+    }
+
+    /// Spends at most `most`.
+    pub fn solve(&mut self, t: &Terms, assertions: &[Term], arithmetic: Arithmetic, most: u64) -> Result<Answer, Stop> {
+        if t.exhausted() {
+            return Err(Undecided::TooLarge.into());
+        }
+        if assertions.contains(&FALSE) {
+            return Ok(Answer::Unsat);
+        }
+        let limit = most.min(self.left);
+        if limit == 0 {
+            return Ok(Answer::Unknown);
+        }
+        let script = smtlib::script(t, assertions, arithmetic);
+        let started = Instant::now();
+        let query = format!("(reset)\n(set-option :rlimit {limit})\n(get-info :rlimit)\n{script}\n(get-info :rlimit)");
+        let Some(lines) = self.exchange(&query)? else { return Ok(Answer::Unknown) };
+        let garbled = |lines: &[String]| Stop::Failed(Error::Garbled(lines.join(" ").chars().take(300).collect()));
+        let count = |line: &str| line.strip_prefix("(:rlimit ")?.strip_suffix(')')?.parse::<u64>().ok();
+        let [before, answer, after] = &lines[..] else { return Err(garbled(&lines)) };
+        let (before, after) = count(before).zip(count(after)).ok_or_else(|| garbled(&lines))?;
+        self.spend(START_UP + after.saturating_sub(before));
+        if let Ok(d) = std::env::var("SMT_TRACE") {
+            static N: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0);
+            let n = N.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+            let _ = std::fs::write(format!("{d}/{n}.smt2"), &script);
+            eprintln!(
+                "   q{n} {answer} {arithmetic:?} lines={} work={} rl={} {:?}",
+                script.lines().count(),
+                t.work(),
+                after - before,
+                started.elapsed()
+            );
+        }
+        match answer.as_str() {
+            "unsat" => Ok(Answer::Unsat),
+            "unknown" => Ok(Answer::Unknown),
+            "sat" => {
+                let variables = t.variables(assertions);
+                if variables.is_empty() {
+                    return Ok(Answer::Sat(Assignment::new()));
+                }
+                let ask = format!("(set-option :rlimit 0)\n{}", smtlib::get_values(t, &variables));
+                let Some(lines) = self.exchange(&ask)? else { return Ok(Answer::Unknown) };
+                smtlib::parse_values(t, &variables, &lines.join(" ")).map(Answer::Sat).ok_or_else(|| garbled(&lines))
+            }
+            // Some tactics report the limit as an error.
+            _ if answer.starts_with("(error") && after.saturating_sub(before) >= limit => Ok(Answer::Unknown),
+            _ => Err(garbled(&lines)),
+        }
+    }
+
+    /// The lines that Z3 answers with. `None` if it ran out of time or memory, which uses up the budget.
+    fn exchange(&mut self, commands: &str) -> Result<Option<Vec<String>>, Stop> {
+        let child = match &mut self.child {
+            Some(child) => child,
+            empty => empty.insert(self.command.spawn().map_err(|error| Stop::Failed(error.into()))?),
+        };
+        child.send(&format!("{commands}\n(echo \"done\")"));
+        let mut lines = Vec::new();
+        loop {
+            match child.read_line(self.deadline.saturating_duration_since(Instant::now())) {
+                Ok(line) if line == "done" => return Ok(Some(lines)),
+                Ok(line) => lines.push(line),
+                Err(stopped) => {
+                    (self.child, self.left) = (None, 0);
+                    return match stopped.end {
+                        End::Cancelled => Err(Undecided::Cancelled.into()),
+                        End::TimedOut | End::OutOfMemory => Ok(None),
+                        end => Err(Stop::Failed(Error::Died(end))),
+                    };
+                }
+            }
+        }
+    }
+}
