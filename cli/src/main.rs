@@ -1,1 +1,63 @@
-fn main() {}
+//! Commands and rendering. It knows the pipeline's requests and events, and nothing of any stage.
+
+mod args;
+mod sarif;
+mod view;
+
+use std::{env, process::ExitCode, sync::Arc, thread, time::Duration};
+
+use clap::{Parser, error::ErrorKind};
+use faithful_pipeline::{Cancel, Engine, Exit, Problem, Report};
+
+use crate::{args::Cli, view::Terminal};
+
+/// What a shell reports for a program that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
+/// How long an interrupted job gets to remove its temporary files.
+const GRACE: Duration = Duration::from_secs(1);
+
+fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return usage(&error),
+    };
+    let (json, sarif) = (cli.json, cli.sarif());
+    let terminal = Arc::new(Terminal::new(cli.is_for_a_program()));
+    let cancel = Cancel::new();
+    let mut report = run(cli, &terminal, &cancel).unwrap_or_else(|error| Report::Error { error });
+    if let Some(Err(error)) = sarif.map(|path| sarif::write(&path, &report)) {
+        report = Report::Error { error };
+    }
+    terminal.conclude(&report, json);
+    ExitCode::from(if cancel.is_cancelled() { INTERRUPTED } else { report.exit().code() })
+}
+
+fn run(cli: Cli, terminal: &Arc<Terminal>, cancel: &Cancel) -> Result<Report, Problem> {
+    let request = cli.into_request()?;
+    let interrupted = cancel.clone();
+    ctrlc::set_handler(move || {
+        interrupted.cancel();
+        faithful_toolchain::kill_all();
+        thread::sleep(GRACE);
+        std::process::exit(INTERRUPTED.into());
+    })
+    .map_err(|error| Problem::new("io", format!("cannot listen for Ctrl-C: {error}")))?;
+    Ok(Engine::new()?.run(&request, terminal.clone(), cancel))
+}
+
+/// Clap exits 2 on a usage error, which here means "needs a decision".
+fn usage(error: &clap::Error) -> ExitCode {
+    if error.use_stderr() && env::args_os().any(|argument| argument == "--json") {
+        let text = error.render().to_string();
+        let message = match error.kind() {
+            ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => "a command is required".into(),
+            _ => text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default().replace("\n ", ""),
+        };
+        let error = Problem::new("usage", message).help("run `faithful --help`");
+        Terminal::new(true).conclude(&Report::Error { error }, true);
+    } else {
+        // A closed pipe leaves nobody to tell.
+        error.print().ok();
+    }
+    ExitCode::from(if error.use_stderr() { Exit::CouldNotRun } else { Exit::Accepted }.code())
+}

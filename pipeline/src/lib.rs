@@ -1,1 +1,42 @@
-//! The funnel: stages in order, labels, events, delivery and verify.
+//! The funnel: the stages in order, labels, events, delivery and `verify`.
+//!
+//! A client sends an [`Engine`] a [`Request`] and watches [`Event`]s, the last of which holds a [`Report`].
+//! This crate knows nothing of terminals or HTTP.
+
+mod changes;
+mod check;
+mod counterexample;
+mod delivery;
+mod engine;
+mod event;
+mod formal;
+mod funnel;
+mod git;
+mod label;
+mod lean;
+mod optimize;
+mod original;
+mod patch;
+mod problem;
+mod report;
+mod request;
+mod setup;
+#[allow(warnings)]
+mod shim;
+#[cfg(test)]
+mod tests;
+mod translate;
+mod tree;
+mod trials;
+mod verify;
+mod words;
+mod z3;
+
+pub use engine::Engine;
+pub use event::{Download, Event, Stage, Status};
+pub use faithful_toolchain::Cancel;
+pub use label::{Claim, Level};
+pub use problem::{Details, Problem, Result};
+pub use report::*;
+pub use request::*;
+pub use words::counted;

@@ -1,0 +1,254 @@
+//! The command line, and its translation into a request.
+
+use std::{
+    io::{self, IsTerminal},
+    num::NonZeroUsize,
+    path::PathBuf,
+    time::Duration,
+};
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use faithful_pipeline::{self as pipeline, Install, Level, Problem, Request, Rewrite, Rigour, Shard, Target};
+
+/// Makes a TypeScript function faster, and says how much of "it still does the same thing" was checked.
+#[derive(Parser)]
+#[command(
+    name = "faithful",
+    version,
+    after_help = "\
+Exit codes: 0 accepted, 1 rejected, 2 needs a decision, 3 could not run.
+
+Example:
+  faithful optimize src/orders.ts --fn nameOrders"
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// The folder that source files are relative to
+    #[arg(long, global = true, value_name = "DIR", default_value = ".", help_heading = "Global options")]
+    repo: PathBuf,
+    /// Print one JSON object, and nothing else
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub json: bool,
+    /// Ask nothing, and install missing tools
+    #[arg(long, short, global = true, help_heading = "Global options")]
+    yes: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find a faster rewrite of a function, check it, and deliver a patch
+    #[command(after_help = "Example:\n  faithful optimize src/tags.ts --fn uniqueTags --sample @tags.json")]
+    Optimize(Optimize),
+    /// Check that a rewrite does the same as the original
+    #[command(
+        override_usage = "faithful check [OPTIONS] <ORIGINAL> <REWRITE> --fn <NAME>\n       \
+                          faithful check [OPTIONS] [FILE]... --base <GIT_REV>",
+        after_help = "Examples:\n  faithful check old.ts new.ts --fn clamp\n  faithful check --base main"
+    )]
+    Check(Check),
+    /// Say whether a function can be modelled in Lean, or which line prevents it
+    #[command(after_help = "Example:\n  faithful translate src/tags.ts --fn uniqueTags --emit lean")]
+    Translate(Translate),
+    /// Check a delivery again, trusting nothing in it
+    #[command(after_help = "Example:\n  faithful verify .faithful/uniqueTags")]
+    Verify { dir: PathBuf },
+    /// Install Lean, Z3, Deno and TypeScript into your cache
+    #[command(after_help = "Example:\n  faithful setup --yes")]
+    Setup,
+    /// Run each tool, and say how to fix what is wrong
+    #[command(after_help = "Example:\n  faithful doctor --json")]
+    Doctor,
+}
+
+#[derive(Args)]
+struct Optimize {
+    file: PathBuf,
+    /// The function's name
+    #[arg(long = "fn", value_name = "NAME")]
+    function: String,
+    #[command(flatten)]
+    assume: Assume,
+    /// One realistic argument array to time: a JavaScript expression, or @FILE for JSON or a module
+    #[arg(long, value_name = "EXPR")]
+    sample: Option<String>,
+    /// Where to deliver [default: .faithful/NAME]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Try no further rewrites after this long
+    #[arg(long, value_name = "N", default_value = "10", value_parser = minutes)]
+    minutes: Duration,
+    #[command(flatten)]
+    proof: Proof,
+}
+
+#[derive(Args)]
+struct Check {
+    /// The original and the rewrite (- for standard input); with --base, the files or folders to look at
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The function's name
+    #[arg(long = "fn", value_name = "NAME", required_unless_present = "base")]
+    function: Option<String>,
+    /// Check the functions that changed since this revision
+    #[arg(long, value_name = "GIT_REV")]
+    base: Option<String>,
+    /// Check only the I-th of N shares of them
+    #[arg(long, value_name = "I/N", requires = "base", value_parser = shard)]
+    shard: Option<Shard>,
+    /// Also write the findings to this file as SARIF 2.1.0
+    #[arg(long, value_name = "FILE")]
+    sarif: Option<PathBuf>,
+    #[command(flatten)]
+    assume: Assume,
+    #[command(flatten)]
+    proof: Proof,
+}
+
+#[derive(Args)]
+struct Translate {
+    file: PathBuf,
+    /// The function's name
+    #[arg(long = "fn", value_name = "NAME")]
+    function: String,
+    /// Print the model, and nothing else, to standard output
+    #[arg(long, value_name = "FORM")]
+    emit: Option<Emit>,
+    #[command(flatten)]
+    assume: Assume,
+}
+
+#[derive(Args)]
+struct Assume {
+    /// Consider only inputs for which this holds: an expression over the parameters, or one of finite, integers,
+    /// no-negative-zero, plain-keys, no-throw, pure-callbacks. Can be repeated
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    assume: Vec<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Strength of the claim")]
+struct Proof {
+    /// The weakest label to accept [default: tested; for `optimize --yes`, a proof]
+    #[arg(long, value_name = "LABEL")]
+    require: Option<Required>,
+    /// Short for --require tested
+    #[arg(long, conflicts_with = "require")]
+    tested: bool,
+    /// Skip Z3 and Lean
+    #[arg(long)]
+    no_proof: bool,
+    /// How many proofs Lean may try for one rewrite
+    #[arg(long, value_name = "N", default_value = "10")]
+    proof_attempts: usize,
+    /// How long Lean may search for one rewrite's proof
+    #[arg(long, value_name = "N", default_value = "1", value_parser = minutes)]
+    proof_minutes: Duration,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Required {
+    Proved,
+    ProvedTrustingCompiler,
+    VerifiedToK,
+    Tested,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Emit {
+    Lean,
+    Smt,
+    Ir,
+}
+
+fn minutes(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|minutes: f64| Duration::try_from_secs_f64(minutes * 60.0).ok());
+    duration.filter(|duration| duration.as_secs() <= 7 * 24 * 3600).ok_or("expected minutes, from 0 to 10080")
+}
+
+fn shard(text: &str) -> Result<Shard, &'static str> {
+    let parse = |(index, count): (&str, &str)| Shard::new(index.parse().ok()?, count.parse::<NonZeroUsize>().ok()?);
+    text.split_once('/').and_then(parse).ok_or("expected I/N with I from 1 to N, as in 2/4")
+}
+
+impl Proof {
+    fn rigour(&self, by_default: Level) -> Rigour {
+        let require = match self.require {
+            Some(Required::Proved) => Level::Proved,
+            Some(Required::ProvedTrustingCompiler) => Level::ProvedTrustingCompiler,
+            Some(Required::VerifiedToK) => Level::VerifiedToK,
+            Some(Required::Tested) => Level::Tested,
+            None if self.tested => Level::Tested,
+            None => by_default,
+        };
+        Rigour { require, prove: !self.no_proof, proof_attempts: self.proof_attempts, proof_time: self.proof_minutes }
+    }
+}
+
+impl Cli {
+    /// Whether standard output is for a program.
+    pub fn is_for_a_program(&self) -> bool {
+        self.json || matches!(&self.command, Command::Translate(translate) if translate.emit.is_some())
+    }
+
+    pub fn sarif(&self) -> Option<PathBuf> {
+        match &self.command {
+            Command::Check(check) => check.sarif.clone(),
+            _ => None,
+        }
+    }
+
+    pub fn into_request(self) -> Result<Request, Problem> {
+        let install = match (self.yes, io::stdin().is_terminal() && io::stderr().is_terminal()) {
+            (true, _) => Install::Always,
+            (false, true) => Install::Ask,
+            (false, false) => Install::Never,
+        };
+        let command = match self.command {
+            Command::Optimize(args) => pipeline::Command::Optimize(pipeline::Optimize {
+                // With nobody to read the label, only a proof is delivered.
+                rigour: args.proof.rigour(if self.yes { Level::ProvedTrustingCompiler } else { Level::Tested }),
+                target: Target { file: args.file, function: args.function, assume: args.assume.assume },
+                sample: args.sample,
+                out: args.out,
+                time: args.minutes,
+            }),
+            Command::Check(args) => args.into_command()?,
+            Command::Translate(args) => pipeline::Command::Translate {
+                target: Target { file: args.file, function: args.function, assume: args.assume.assume },
+                emit: args.emit.map(|emit| match emit {
+                    Emit::Lean => pipeline::Emit::Lean,
+                    Emit::Smt => pipeline::Emit::Smt,
+                    Emit::Ir => pipeline::Emit::Ir,
+                }),
+            },
+            Command::Verify { dir } => pipeline::Command::Verify { dir },
+            Command::Setup => pipeline::Command::Setup,
+            Command::Doctor => pipeline::Command::Doctor,
+        };
+        Ok(Request { repo: self.repo, install, command })
+    }
+}
+
+impl Check {
+    fn into_command(self) -> Result<pipeline::Command, Problem> {
+        let Self { files, function, base, shard, assume: Assume { assume }, proof, .. } = self;
+        let rigour = proof.rigour(Level::Tested);
+        if let Some(base) = base {
+            let since = pipeline::Since { base, paths: files, function, assume, shard, rigour };
+            return Ok(pipeline::Command::CheckSince(since));
+        }
+        let (Ok([file, rewrite]), Some(function)) = (<[PathBuf; 2]>::try_from(files), function) else {
+            return Err(Problem::new("usage", "`check` needs two files, the original and the rewrite")
+                .help("run `faithful check ORIGINAL REWRITE --fn NAME`, or `faithful check --base GIT_REV`"));
+        };
+        let rewrite = if rewrite.as_os_str() == "-" {
+            let unreadable =
+                |error| Problem::new("io", format!("cannot read the rewrite from standard input: {error}"));
+            Rewrite::Text(io::read_to_string(io::stdin()).map_err(unreadable)?)
+        } else {
+            Rewrite::File(rewrite)
+        };
+        Ok(pipeline::Command::Check { target: Target { file, function, assume }, rewrite, rigour })
+    }
+}

@@ -1,0 +1,124 @@
+//! Lines for people: one margin, wrapped prose, and colour only where the stream takes it.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+};
+
+use console::{Style, Term};
+use faithful_pipeline::Problem;
+
+const MARGIN: &str = "  ";
+const WIDEST: usize = 100;
+const NARROWEST: usize = 40;
+
+#[derive(Clone, Copy)]
+pub enum Tone {
+    Plain,
+    Strong,
+    Quiet,
+    Good,
+    Bad,
+    Doubtful,
+    Command,
+    Added,
+    Removed,
+}
+
+pub struct Page {
+    text: String,
+    to_stderr: bool,
+    width: usize,
+}
+
+impl Page {
+    pub fn new(to_stderr: bool) -> Self {
+        let stream = if to_stderr { Term::stderr() } else { Term::stdout() };
+        let width = stream.size_checked().map_or(WIDEST, |(_, columns)| columns.into());
+        Self { text: String::new(), to_stderr, width: width.clamp(NARROWEST, WIDEST) }
+    }
+
+    pub fn print(self) {
+        if self.to_stderr {
+            io::stderr().write_all(self.text.as_bytes()).ok();
+        } else {
+            super::print(&self.text);
+        }
+    }
+
+    /// All text passes through here, so that a control character in a user's file cannot drive the terminal.
+    pub fn paint(&self, tone: Tone, text: impl Display) -> String {
+        let style = if self.to_stderr { Style::new().for_stderr() } else { Style::new() };
+        let style = match tone {
+            Tone::Plain => style,
+            Tone::Strong => style.bold(),
+            Tone::Quiet => style.dim(),
+            Tone::Good => style.green().bold(),
+            Tone::Bad => style.red().bold(),
+            Tone::Doubtful => style.yellow().bold(),
+            Tone::Command => style.cyan(),
+            Tone::Added => style.green(),
+            Tone::Removed => style.red(),
+        };
+        let visible = text.to_string().replace(|c: char| c.is_control() && c != '\t', "\u{fffd}");
+        style.apply_to(visible).to_string()
+    }
+
+    /// Parts on one line, never wrapped: what may be copied must stay whole.
+    pub fn line(&mut self, parts: &[(Tone, &str)]) {
+        let painted: String =
+            parts.iter().filter(|(_, text)| !text.is_empty()).map(|(tone, text)| self.paint(*tone, text)).collect();
+        self.text += format!("{MARGIN}{painted}").trim_end();
+        self.text.push('\n');
+    }
+
+    pub fn gap(&mut self) {
+        if !self.text.ends_with("\n\n") {
+            self.text.push('\n');
+        }
+    }
+
+    pub fn prose(&mut self, tone: Tone, text: &str) {
+        self.hanging(&[], tone, text);
+    }
+
+    /// `text`, wrapped in the column to the right of `lead`.
+    pub fn hanging(&mut self, lead: &[(Tone, &str)], tone: Tone, text: &str) {
+        let indent = lead.iter().map(|(_, text)| console::measure_text_width(text)).sum();
+        let room = (self.width - MARGIN.len()).saturating_sub(indent).max(NARROWEST / 2);
+        let options = textwrap::Options::new(room)
+            .break_words(false)
+            .word_separator(textwrap::WordSeparator::AsciiSpace)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
+        let blank = " ".repeat(indent);
+        for (row, line) in textwrap::wrap(text, options).iter().enumerate() {
+            let lead = if row == 0 { lead } else { &[(Tone::Plain, blank.as_str())] };
+            self.line(&[lead, &[(tone, line)]].concat());
+        }
+    }
+
+    /// A row of a two-column table.
+    pub fn field(&mut self, name: &str, text: &str) {
+        self.hanging(&[(Tone::Quiet, &format!("{name:<12}"))], Tone::Plain, text);
+    }
+
+    pub fn command(&mut self, name: &str, words: &[&str]) {
+        let quoted = shlex::try_join(words.iter().copied()).unwrap_or_else(|_| words.join(" "));
+        self.line(&[(Tone::Quiet, &format!("{name:<12}")), (Tone::Command, &quoted)]);
+    }
+
+    /// What, where, and what to do next.
+    pub fn problem(&mut self, tone: Tone, lead: &str, problem: &Problem) {
+        let lead = format!("{lead} ");
+        let blank = " ".repeat(console::measure_text_width(&lead));
+        self.hanging(&[(tone, &lead)], Tone::Plain, &problem.message);
+        if let (Some(file), Some(line)) = (&problem.file, problem.line) {
+            let excerpt = console::truncate_str(problem.excerpt.as_deref().unwrap_or_default(), self.width, "…");
+            let place = format!("{file}:{line}{}", if excerpt.is_empty() { "" } else { " │ " });
+            self.line(&[(Tone::Plain, &blank), (Tone::Quiet, &place), (Tone::Plain, &excerpt)]);
+        }
+        if let Some(help) = &problem.help {
+            self.hanging(&[(Tone::Plain, &blank), (Tone::Command, "→ ")], Tone::Plain, help);
+        }
+    }
+}

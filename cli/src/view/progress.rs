@@ -1,0 +1,153 @@
+//! Stages as they run: a spinner while one is running, and a line once it has ended.
+
+use std::{
+    collections::HashMap,
+    io::{self, IsTerminal},
+    time::Duration,
+};
+
+use faithful_pipeline::{Event, Stage, Status};
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+
+use super::{
+    numbers,
+    page::{Page, Tone},
+    report,
+};
+
+/// Quicker stages are not worth a figure.
+const NOTICEABLE_MILLISECONDS: u64 = 100;
+
+pub struct Progress {
+    /// Drawn on standard error, and only if that is a terminal.
+    bars: MultiProgress,
+    running: HashMap<Stage, ProgressBar>,
+    for_a_program: bool,
+    /// Many functions get one line each, so their stages leave none.
+    listing: bool,
+    function: String,
+}
+
+impl Progress {
+    pub fn new(for_a_program: bool) -> Self {
+        let (bars, running) = Default::default();
+        Self { bars, running, for_a_program, listing: false, function: String::new() }
+    }
+
+    pub fn show(&mut self, event: &Event) {
+        let mut page = Page::new(self.for_a_program);
+        match event {
+            Event::Changes { base, functions } => {
+                self.listing = true;
+                page.gap();
+                let count = faithful_pipeline::counted(*functions as u64, "changed function");
+                page.line(&[(Tone::Strong, &count), (Tone::Quiet, &format!("  since {base}"))]);
+                page.gap();
+            }
+            Event::Function { name, .. } if self.listing => self.function = page.paint(Tone::Plain, name),
+            Event::Function { file, name } => {
+                page.gap();
+                page.line(&[(Tone::Strong, name), (Tone::Quiet, &format!("  {file}"))]);
+                page.gap();
+            }
+            Event::Checked { result } => report::one_line(&mut page, result),
+            Event::Candidate { number, of, rules } if *of > 1 => {
+                page.gap();
+                page.line(&[(Tone::Quiet, &format!("Rewrite {number} of {of}: {}", rules.join(", ")))]);
+            }
+            Event::Planned(download) => {
+                page.gap();
+                page.line(&[(Tone::Strong, "Tools to install")]);
+                page.field("From", "conda-forge");
+                page.field("Tools", &download.tools.join(", "));
+                let (bytes, disk) = (numbers::bytes(download.bytes), numbers::bytes(download.disk_bytes));
+                page.field("Size", &format!("{bytes} to download, about {disk} on disk"));
+                page.field("Into", &download.folder);
+                page.gap();
+            }
+            Event::Started { stage } => self.start(*stage),
+            Event::Downloaded { bytes, total } => self.downloaded(*bytes, *total),
+            Event::Ended { stage, status, detail, milliseconds } => {
+                if let Some(bar) = self.running.remove(stage) {
+                    bar.finish_and_clear();
+                }
+                if !self.listing {
+                    ended(&mut page, *stage, *status, detail, *milliseconds);
+                }
+            }
+            Event::Candidate { .. } | Event::Finished { .. } => {}
+        }
+        if !self.for_a_program || io::stderr().is_terminal() {
+            self.bars.suspend(|| page.print());
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.running.drain().for_each(|(_, bar)| bar.finish_and_clear());
+    }
+
+    fn start(&mut self, stage: Stage) {
+        if self.bars.is_hidden() {
+            return;
+        }
+        let (name, activity) = words(stage);
+        let message = if self.listing { self.function.clone() } else { activity.into() };
+        let bar = self.bars.add(ProgressBar::new_spinner().with_prefix(name).with_message(message));
+        bar.set_style(style("{msg:.dim}"));
+        bar.enable_steady_tick(Duration::from_millis(100));
+        self.running.insert(stage, bar);
+    }
+
+    fn downloaded(&self, bytes: u64, total: u64) {
+        if let Some(bar) = self.running.get(&Stage::Install) {
+            if bar.length().is_none() {
+                bar.set_style(style("{bar:30.cyan/black.bright} {decimal_bytes} of {decimal_total_bytes}"));
+            }
+            bar.set_length(total);
+            bar.set_position(bytes);
+        }
+    }
+}
+
+fn style(rest: &str) -> ProgressStyle {
+    ProgressStyle::with_template(&format!("  {{spinner:.cyan}} {{prefix:<10}}{rest}"))
+        .unwrap_or_else(|_| ProgressStyle::default_spinner())
+        .tick_chars("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏ ")
+        .progress_chars("━╸─")
+}
+
+fn ended(page: &mut Page, stage: Stage, status: Status, detail: &str, milliseconds: u64) {
+    let mark = match status {
+        Status::Passed => (Tone::Good, "✓ "),
+        Status::Failed => (Tone::Bad, "✗ "),
+        Status::Undecided => (Tone::Doubtful, "– "),
+        Status::Stopped => return,
+    };
+    let time = match milliseconds {
+        ..NOTICEABLE_MILLISECONDS => String::new(),
+        _ => format!("  {:.1} s", milliseconds as f64 / 1000.0),
+    };
+    let name = format!("{:<10}", words(stage).0);
+    page.line(&[mark, (Tone::Plain, &name), (Tone::Plain, detail), (Tone::Quiet, &time)]);
+}
+
+/// A stage's name, and what it is doing.
+fn words(stage: Stage) -> (&'static str, &'static str) {
+    match stage {
+        Stage::Install => ("Install", "waiting for the download"),
+        Stage::Library => ("Library", "building the Lean library, once"),
+        Stage::Patch => ("Patch", "applying it"),
+        Stage::Propose => ("Propose", "looking for rewrites"),
+        Stage::Compile => ("Compile", "running the TypeScript compiler"),
+        Stage::Purity => ("Purity", "following what it reaches"),
+        Stage::Inputs => ("Inputs", "generating from the types"),
+        Stage::Differential => ("Tests", "running both on generated inputs"),
+        Stage::Translate => ("Translate", "building the model"),
+        Stage::Smt => ("Z3", "searching for a difference"),
+        Stage::Benchmark => ("Benchmark", "timing in separate processes"),
+        Stage::Lean => ("Lean", "searching for a proof"),
+        Stage::Models => ("Models", "comparing with the running code"),
+        Stage::Strength => ("Mutants", "testing the tests"),
+        Stage::Deliver => ("Deliver", "writing the files"),
+    }
+}

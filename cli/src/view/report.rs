@@ -1,0 +1,288 @@
+//! What a job ended with, for people.
+
+use faithful_pipeline::{
+    Changes, Checked, Claim, Counterexample, Health, Improvement, Level, Optimized, Place, Problem, Report, Strength,
+    Translated, Verdict, counted,
+};
+
+use super::{
+    numbers,
+    page::{Page, Tone},
+};
+
+/// Longer lists are whole in the JSON.
+const LISTED: usize = 5;
+
+pub fn render(page: &mut Page, report: &Report) {
+    page.gap();
+    match report {
+        Report::Check(result) => checked(page, result),
+        Report::Changes(result) => changes(page, result),
+        Report::Translate(result) => translated(page, result),
+        Report::Optimize(result) => optimized(page, result),
+        Report::Verify(result) => {
+            if result.verdict == Verdict::Accepted {
+                page.line(&[(Tone::Good, "The delivery holds.")]);
+                page.gap();
+            }
+            checked(page, result);
+        }
+        Report::Setup(result) | Report::Doctor(result) => health(page, result),
+        Report::Error { error } => page.problem(Tone::Bad, "error:", error),
+    }
+    page.gap();
+}
+
+fn checked(page: &mut Page, result: &Checked) {
+    match result.verdict {
+        Verdict::Accepted => {}
+        Verdict::Rejected => page.line(&[(Tone::Bad, "Rejected"), (Tone::Quiet, "  Not proved")]),
+        Verdict::Inconclusive if result.claim.label == Level::NotProved => {
+            page.line(&[(Tone::Doubtful, "Inconclusive"), (Tone::Quiet, "  Not proved")]);
+        }
+        Verdict::Inconclusive => page.line(&[(Tone::Doubtful, "Inconclusive")]),
+    }
+    if result.claim.label == Level::NotProved {
+        assumptions(page, &result.claim.assumptions);
+    }
+    problems(page, if result.verdict == Verdict::Rejected { Tone::Bad } else { Tone::Doubtful }, &result.reasons);
+    if let Some(found) = &result.counterexample {
+        counterexample(page, found);
+    }
+    if result.claim.label > Level::NotProved {
+        claim(page, &result.claim, result.strength.as_ref());
+    }
+    notes(page, &result.notes);
+}
+
+fn counterexample(page: &mut Page, found: &Counterexample) {
+    page.gap();
+    for (index, call) in found.shown.iter().enumerate() {
+        page.line(&[(Tone::Quiet, if index == 0 { "Call        " } else { "then        " }), (Tone::Strong, call)]);
+    }
+    page.field("Original", &found.original);
+    page.field("Rewrite", &found.rewrite);
+    page.field("Difference", &found.difference);
+    if !found.admitted_by.is_empty() {
+        page.gap();
+        page.prose(
+            Tone::Plain,
+            "The tests found no difference outside a narrow class of inputs. If you never pass those:",
+        );
+        let flags: Vec<_> = found.admitted_by.iter().flat_map(|name| ["--assume", name]).collect();
+        page.command("Add", &flags);
+    }
+    page.gap();
+    page.line(&[(Tone::Quiet, "A test to keep (vitest)")]);
+    page.gap();
+    for line in found.test.lines() {
+        page.line(&[(Tone::Plain, "  "), (Tone::Plain, line)]);
+    }
+}
+
+fn claim(page: &mut Page, claim: &Claim, strength: Option<&Strength>) {
+    page.gap();
+    page.line(&[(Tone::Good, &claim.title), (Tone::Doubtful, &assuming(&claim.assumptions))]);
+    page.prose(Tone::Plain, &claim.sentence);
+    // A proof covers what the tests did not reach.
+    if let Some(strength) = strength.filter(|_| claim.label < Level::ProvedTrustingCompiler) {
+        page.gap();
+        places(page, "Unreached", &strength.unreached);
+        if let Some(mutants) = &strength.mutants {
+            places(page, "Survivors", &mutants.survivors);
+        }
+        if !strength.untried_types.is_empty() {
+            page.field("Untried", &format!("no value could be built of {}", strength.untried_types.join(", ")));
+        }
+    }
+}
+
+fn assuming(assumptions: &[String]) -> String {
+    if assumptions.is_empty() { String::new() } else { format!("  assuming {}", assumptions.join("; ")) }
+}
+
+fn assumptions(page: &mut Page, assumptions: &[String]) {
+    if !assumptions.is_empty() {
+        page.field("Assuming", &assumptions.join("; "));
+    }
+}
+
+fn places(page: &mut Page, name: &str, places: &[Place]) {
+    for (index, place) in places.iter().take(LISTED).enumerate() {
+        let lead = format!("{:<12}{}, line {} │ ", if index == 0 { name } else { "" }, place.side, place.line);
+        page.line(&[(Tone::Quiet, &lead), (Tone::Plain, place.text.lines().next().unwrap_or_default())]);
+    }
+    if places.len() > LISTED {
+        page.field("", &format!("and {} more", places.len() - LISTED));
+    }
+}
+
+fn problems(page: &mut Page, tone: Tone, problems: &[Problem]) {
+    for problem in problems.iter().take(LISTED) {
+        page.gap();
+        page.problem(tone, "•", problem);
+    }
+    if problems.len() > LISTED {
+        page.gap();
+        page.line(&[(Tone::Quiet, &format!("and {} more, which --json lists", problems.len() - LISTED))]);
+    }
+}
+
+fn notes(page: &mut Page, notes: &[Problem]) {
+    if !notes.is_empty() {
+        page.gap();
+        page.line(&[(Tone::Strong, "Why not a stronger label")]);
+        notes.iter().take(LISTED).for_each(|note| page.problem(Tone::Doubtful, "•", note));
+    }
+}
+
+pub fn one_line(page: &mut Page, result: &Checked) {
+    let mark = match result.verdict {
+        Verdict::Accepted => (Tone::Good, "✓ "),
+        Verdict::Rejected => (Tone::Bad, "✗ "),
+        Verdict::Inconclusive => (Tone::Doubtful, "? "),
+    };
+    let outcome = match result.verdict {
+        Verdict::Accepted => result.claim.title.clone(),
+        Verdict::Rejected => "Rejected".into(),
+        Verdict::Inconclusive => format!("Inconclusive, {}", result.claim.title),
+    };
+    page.line(&[
+        mark,
+        (Tone::Strong, &format!("{:<24} ", result.function)),
+        (Tone::Plain, &format!("{outcome:<16}")),
+        (Tone::Doubtful, &assuming(&result.claim.assumptions)),
+        (Tone::Quiet, &format!("  {}:{}", result.file, result.line)),
+    ]);
+}
+
+/// Each function has had its line already.
+fn changes(page: &mut Page, result: &Changes) {
+    for skipped in &result.skipped {
+        let name = format!("{:<24} ", skipped.function.as_deref().unwrap_or_default());
+        let why = format!("skipped: {}", skipped.reason);
+        page.line(&[
+            (Tone::Quiet, "– "),
+            (Tone::Plain, &name),
+            (Tone::Plain, &why),
+            (Tone::Quiet, &format!("  {}", skipped.file)),
+        ]);
+    }
+    let heading = |page: &mut Page, name: &str, file: &str| {
+        page.gap();
+        page.line(&[(Tone::Quiet, "── "), (Tone::Strong, name), (Tone::Quiet, &format!("  {file}"))]);
+        page.gap();
+    };
+    for failed in &result.failed {
+        heading(page, failed.function.as_deref().unwrap_or("Not checked"), &failed.file);
+        page.problem(Tone::Bad, "error:", &failed.reason);
+    }
+    for function in result.functions.iter().filter(|function| function.verdict != Verdict::Accepted) {
+        heading(page, &function.function, &function.file);
+        checked(page, function);
+    }
+    let with = |verdict| result.functions.iter().filter(|function| function.verdict == verdict).count();
+    let counts = [
+        (with(Verdict::Accepted), "accepted"),
+        (with(Verdict::Rejected), "rejected"),
+        (with(Verdict::Inconclusive), "inconclusive"),
+        (result.failed.len(), "could not run"),
+        (result.skipped.len(), "skipped"),
+    ];
+    let parts: Vec<_> = counts.iter().filter(|(count, _)| *count > 0).map(|(n, word)| format!("{n} {word}")).collect();
+    page.gap();
+    page.line(&[(Tone::Strong, &if parts.is_empty() { "Nothing to check.".into() } else { parts.join(", ") })]);
+    let proved = result.functions.iter().filter(|function| function.claim.label >= Level::ProvedTrustingCompiler);
+    if let Some(inputs) = proved.filter_map(|function| function.claim.model_inputs).min() {
+        let inputs = counted(inputs as u64, "input");
+        page.prose(Tone::Quiet, &format!(
+            "Each proof is about a Lean model, made by a fixed translator and checked against the running TypeScript \
+             on at least {inputs}."
+        ));
+    }
+}
+
+fn translated(page: &mut Page, result: &Translated) {
+    if result.translated {
+        page.line(&[(Tone::Good, "Translated"), (Tone::Doubtful, &assuming(&result.assumptions))]);
+        page.prose(Tone::Plain, "A rewrite of this function can be proved, if it can be translated too.");
+    } else {
+        page.line(&[(Tone::Doubtful, "Not translated"), (Tone::Doubtful, &assuming(&result.assumptions))]);
+        let rest = if result.testable { "can still be Tested" } else { "cannot be tested either" };
+        page.prose(Tone::Plain, &format!("A rewrite of this function {rest}."));
+    }
+    problems(page, Tone::Doubtful, &[&result.refusals[..], &result.notes].concat());
+}
+
+fn optimized(page: &mut Page, result: &Optimized) {
+    let Some(improvement) = &result.improvement else {
+        page.line(&[(Tone::Doubtful, "Unchanged"), (Tone::Quiet, "  Not proved: nothing was delivered")]);
+        assumptions(page, &result.claim.assumptions);
+        problems(page, Tone::Doubtful, &result.reasons);
+        page.gap();
+        for other in &result.others {
+            page.field("Tried", &format!("{}: {}", other.rules.join(", "), other.fate));
+        }
+        return notes(page, &result.notes);
+    };
+    diff(page, &improvement.patch);
+    speed(page, improvement);
+    claim(page, &result.claim, Some(&improvement.strength));
+    notes(page, &result.notes);
+    for other in result.others.iter().filter(|other| other.clearly_faster) {
+        page.gap();
+        page.field("Passed over", &format!("{}: {}", other.rules.join(", "), other.fate));
+    }
+    page.gap();
+    page.command("Apply", &improvement.apply.iter().map(String::as_str).collect::<Vec<_>>());
+    page.command("Re-check", &["faithful", "verify", &improvement.delivery]);
+}
+
+fn diff(page: &mut Page, patch: &str) {
+    let hunks = patch.lines().skip(2).filter(|line| !line.starts_with('\\'));
+    for (index, line) in hunks.enumerate() {
+        let (sign, code) = line.split_at_checked(1).unwrap_or((" ", ""));
+        match sign {
+            "@" if index == 0 => {}
+            "@" => page.line(&[(Tone::Quiet, "  ⋯")]),
+            "+" => page.line(&[(Tone::Added, &format!("+ {code}"))]),
+            "-" => page.line(&[(Tone::Removed, &format!("- {code}"))]),
+            _ => page.line(&[(Tone::Quiet, &format!("  {code}"))]),
+        }
+    }
+    page.gap();
+}
+
+fn speed(page: &mut Page, improvement: &Improvement) {
+    let Improvement { speedup, timing, .. } = improvement;
+    page.line(&[
+        (Tone::Good, &format!("{}× faster", speedup.estimate)),
+        (Tone::Plain, &format!("  95% interval {}× to {}×", speedup.low, speedup.high)),
+    ]);
+    page.prose(Tone::Plain, &improvement.why);
+    page.gap();
+    let [before, after] = [timing.original_nanoseconds, timing.rewrite_nanoseconds].map(numbers::duration);
+    page.field("One call", &format!("{before} → {after}, on {}", timing.engine));
+    page.field("Input", &timing.source);
+    timing.arguments.iter().for_each(|argument| page.field("", argument));
+    if !timing.sizes.is_empty() {
+        let sizes: Vec<_> = timing.sizes.iter().map(|(size, ratio)| format!("{ratio}×\u{a0}at\u{a0}{size}")).collect();
+        page.field("By size", &sizes.join(", "));
+    }
+    if let Some(crossover) = &timing.crossover {
+        page.field("Crossover", crossover);
+    }
+}
+
+fn health(page: &mut Page, result: &Health) {
+    for check in &result.checks {
+        let mark = if check.ok { (Tone::Good, "✓ ") } else { (Tone::Bad, "✗ ") };
+        page.hanging(&[mark, (Tone::Plain, &format!("{:<14}", check.name))], Tone::Plain, &check.detail);
+        if let Some(fix) = &check.fix {
+            page.hanging(&[(Tone::Command, &format!("{:16}→ ", ""))], Tone::Plain, fix);
+        }
+    }
+    page.gap();
+    let verdict = if result.ok { (Tone::Good, "Ready") } else { (Tone::Bad, "Not ready") };
+    page.line(&[verdict, (Tone::Quiet, &format!("  {}", result.cache))]);
+}

@@ -1,0 +1,114 @@
+//! Deliveries edited to claim more. The edits keep the folder consistent, so that only a real check can tell.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use crate::{Repo, assert_says, example, optimize::TAGS};
+
+fn delivered(source: &str, more: &[&str]) -> Repo {
+    let repo = Repo::with(&[("tags.ts", source)]);
+    let args = ["optimize", "tags.ts", "--fn", "uniqueTags", "--sample", TAGS, "--out", "out"];
+    assert_eq!(repo.json(&[&args, more].concat(), 0)["outcome"], "improved");
+    repo
+}
+
+/// A copy to edit.
+fn copy(repo: &Repo) -> Repo {
+    let copy = Repo::with(&[]);
+    assert!(Command::new("cp").arg("-R").arg(repo.path("out")).arg(copy.path("out")).status().unwrap().success());
+    copy
+}
+
+impl Repo {
+    fn provenance(&self) -> Value {
+        serde_json::from_str(&self.read("out/provenance.json")).unwrap()
+    }
+
+    fn record(self, edit: impl FnOnce(&mut Value)) -> Self {
+        let mut provenance = self.provenance();
+        edit(&mut provenance);
+        self.write("out/provenance.json", &provenance.to_string());
+        self
+    }
+
+    #[track_caller]
+    fn edit(self, name: &str, from: &str, to: &str) -> Self {
+        let text = self.read(&format!("out/{name}"));
+        assert_says(&text, from);
+        let text = text.replace(from, to);
+        self.write(&format!("out/{name}"), &text);
+        self.record(|provenance| provenance["sha256"][name] = hex::encode(Sha256::digest(text)).into())
+    }
+
+    fn edit_rewrite(self, from: &str, to: &str) -> Self {
+        self.edit("patch.diff", from, to).edit("rewritten/tags.ts", from, to)
+    }
+
+    /// Takes over another delivery's claim, word for word.
+    fn claim_as(self, other: &Repo) -> Self {
+        let (mut theirs, spec) = (other.provenance(), self.read("out/spec.md"));
+        let edited = self.edit("spec.md", &spec, &other.read("out/spec.md"));
+        edited.record(|ours| {
+            for field in ["sha256", "theorem", "z3_bounds"] {
+                theirs[field] = ours[field].take();
+            }
+            *ours = theirs;
+        })
+    }
+
+    #[track_caller]
+    fn is_refused(&self, why: &str) {
+        let report = self.json(&["verify", "out"], 1);
+        assert_eq!([&report["verdict"], &report["label"]], ["rejected", "not-proved"]);
+        assert_says(report, why);
+    }
+}
+
+#[test]
+fn an_edited_patch_proof_or_label_is_refused() {
+    let proved = delivered(&example("tags.ts"), &["--yes"]);
+    assert_eq!(proved.json(&["verify", "out"], 0)["label"], "proved");
+
+    let careless = copy(&proved);
+    careless.write("out/patch.diff", &proved.read("out/patch.diff").replace(".add(", ".has("));
+    careless.is_refused("patch.diff has changed");
+    copy(&proved).edit("rewritten/tags.ts", ".add(", ".has(").is_refused("is not the original with patch.diff applied");
+    copy(&proved).edit_rewrite(".add(", ".has(").is_refused("counterexample");
+
+    let proof = proved.read("out/lean/Proof.lean");
+    let unproved = copy(&proved).edit("lean/Proof.lean", &proof, "theorem proof : Claim := by sorry\n");
+    unproved.is_refused("Lean refused the proof");
+    let newer_library = unproved.record(|provenance| provenance["theorem"]["library"] = "older".into());
+    assert_eq!(newer_library.json(&["verify", "out"], 0)["reasons"][0]["code"], "outdated_proof");
+
+    copy(&proved).edit("lean/Model.lean", "Claim", "Boast").is_refused("Model.lean is not what was checked");
+
+    let tested = delivered(&example("tags.ts"), &["--no-proof"]);
+    copy(&tested).record(|provenance| provenance["label"] = "proved".into()).is_refused("wording");
+    copy(&tested).edit("spec.md", "Label: Tested", "Label: Proved").is_refused("same claim");
+    copy(&tested).claim_as(&proved).is_refused("no evidence");
+
+    let future = copy(&tested).record(|provenance| provenance["format"] = 99.into());
+    assert_eq!(future.json(&["verify", "out"], 3)["error"]["code"], "unknown_format");
+}
+
+#[test]
+fn a_dropped_assumption_is_refused() {
+    let assuming = delivered(&example("tags.ts"), &["--no-proof", "--assume", "tags.length > 1"]);
+    copy(&assuming).record(|provenance| provenance["assumptions"] = json!([])).is_refused("edited");
+    let plain = delivered(&example("tags.ts"), &["--no-proof"]);
+    copy(&assuming).claim_as(&plain).is_refused("same assumptions");
+    copy(&assuming).edit_rewrite("tags.length > 1", "tags.length > 0").is_refused("same assumptions");
+}
+
+#[test]
+fn wider_bounds_are_refused() {
+    let bounded = delivered(&example("tags.ts"), &["--proof-minutes", "0"]);
+    let k = bounded.json(&["verify", "out"], 0)["k"].as_u64().unwrap();
+    let wider = copy(&bounded).edit("spec.md", &format!("k={k}"), "k=99").record(|provenance| {
+        (provenance["k"], provenance["title"]) = (99.into(), "Verified to k=99".into());
+    });
+    wider.is_refused("established only");
+}

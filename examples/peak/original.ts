@@ -1,0 +1,3 @@
+export function peak(readings: number[]): number {
+  return readings.reduce((highest, reading) => Math.max(highest, reading), 0);
+}

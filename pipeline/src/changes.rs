@@ -1,0 +1,181 @@
+//! `check --base`: every function that reaches something which changed since a revision.
+
+use std::path::{Path, PathBuf};
+
+use faithful_translate::relative;
+
+use crate::{
+    Changes, Event, Problem, Report, Result, Since, Unchecked, check,
+    engine::Job,
+    git, setup,
+    tree::{Function, Tree},
+};
+
+struct Change {
+    file: String,
+    function: Option<String>,
+    line: usize,
+    kind: Kind,
+}
+
+enum Kind {
+    Comparable(Box<(Function, Function)>),
+    Skipped(Problem),
+    Failed(Problem),
+}
+
+pub(crate) fn run(job: &Job, since: &Since) -> Result<Report> {
+    let now = Tree::on_disk(&job.repo)?;
+    let revision = git::revision(&now.root, &since.base)?;
+    let then = Tree::overlaid(&now.root, revision.overlay);
+    let mut changes = vec![];
+    for file in chosen(&now, &revision.files, &since.paths)? {
+        job.go_on()?;
+        changes.extend(in_file(&then, &now, &file, since));
+    }
+
+    if let Some(name) = &since.function {
+        if changes.is_empty() {
+            let message = format!("no function `{name}` has changed since {}", since.base);
+            return Err(Problem::new("no_such_function", message).help("name its file, or leave out --fn"));
+        }
+        if changes.len() == 1 && since.shard.is_none() {
+            let Change { file, kind, .. } = changes.remove(0);
+            let (original, rewrite) = match kind {
+                Kind::Comparable(pair) => *pair,
+                Kind::Skipped(problem) | Kind::Failed(problem) => return Err(problem.about(&format!("`{name}`"))),
+            };
+            setup::ensure(job, since.rigour.tools())?;
+            job.events.emit(Event::Function { file: format!("{file}, since {}", since.base), name: name.clone() });
+            let check = |workers: &mut _| check::pair(job, workers, original, &rewrite, &since.assume, &since.rigour);
+            return job.with_workers(check).map(Report::Check);
+        }
+    }
+
+    changes.extend(revision.unfollowed.iter().map(|path| {
+        let reason = Problem::new("not_followed", "changes to links and submodules are not followed");
+        Change { file: relative(&now.root, path), function: None, line: 1, kind: Kind::Skipped(reason) }
+    }));
+    // The slow ones first, so that they spread evenly over the shards.
+    changes.sort_by_key(|change| !matches!(change.kind, Kind::Comparable(_)));
+    let mine = changes.into_iter().enumerate().filter(|(index, _)| since.shard.is_none_or(|shard| shard.holds(*index)));
+    check_all(job, since, mine.map(|(_, change)| change).collect()).map(Report::Changes)
+}
+
+fn check_all(job: &Job, since: &Since, changes: Vec<Change>) -> Result<Changes> {
+    if changes.iter().any(|change| matches!(change.kind, Kind::Comparable(_))) {
+        setup::ensure(job, since.rigour.tools())?;
+    }
+    let functions = changes.iter().filter(|change| change.function.is_some()).count();
+    job.events.emit(Event::Changes { base: since.base.clone(), functions });
+    let mut all = Changes { base: since.base.clone(), functions: vec![], skipped: vec![], failed: vec![] };
+    for Change { file, function, line, kind } in changes {
+        job.go_on()?;
+        let unchecked = |reason| Unchecked { file: file.clone(), function, line, reason };
+        match kind {
+            Kind::Skipped(reason) => all.skipped.push(unchecked(reason)),
+            Kind::Failed(reason) => all.failed.push(unchecked(reason)),
+            Kind::Comparable(pair) => {
+                let (original, rewrite) = *pair;
+                job.events.emit(Event::Function { file: file.clone(), name: rewrite.name.clone() });
+                let check =
+                    |workers: &mut _| check::pair(job, workers, original, &rewrite, &since.assume, &since.rigour);
+                match job.with_workers(check) {
+                    Ok(checked) => {
+                        job.events.emit(Event::Checked { result: Box::new(checked.clone()) });
+                        all.functions.push(checked);
+                    }
+                    Err(reason) => all.failed.push(unchecked(reason)),
+                }
+            }
+        }
+    }
+    Ok(all)
+}
+
+fn chosen(tree: &Tree, files: &[PathBuf], paths: &[PathBuf]) -> Result<Vec<String>> {
+    let mut within = vec![];
+    for path in paths {
+        let joined = tree.root.join(path);
+        let real = joined.canonicalize().unwrap_or(joined);
+        if !files.iter().any(|file| file.starts_with(&real)) {
+            let message = format!("git knows no TypeScript file at {}", path.display());
+            return Err(Problem::new("no_such_file", message).help("check the path, which is relative to --repo"));
+        }
+        within.push(real);
+    }
+    if within.is_empty() {
+        within.push(tree.root.clone());
+    }
+    let wanted = files.iter().filter(|file| !file.is_symlink() && within.iter().any(|path| file.starts_with(path)));
+    Ok(wanted.map(|file| relative(&tree.root, file)).collect())
+}
+
+/// A file on one side. One that does not exist there has no functions.
+struct Version {
+    text: String,
+    /// Names and first lines, in order.
+    functions: Vec<(String, usize)>,
+}
+
+impl Version {
+    fn read(tree: &Tree, file: &str) -> Result<Self> {
+        let path = tree.root.join(file);
+        if !tree.files.overlay.get(&path).map_or_else(|| path.exists(), Option::is_some) {
+            return Ok(Self { text: String::new(), functions: vec![] });
+        }
+        let functions = tree.project.functions(Path::new(file))?;
+        let functions = functions.into_iter().map(|listed| (listed.name, listed.line)).collect();
+        Ok(Self { text: tree.project.read(Path::new(file))?, functions })
+    }
+
+    fn line(&self, name: &str) -> Option<usize> {
+        self.functions.iter().find(|(known, _)| known == name).map(|(_, line)| *line)
+    }
+
+    /// From a function's first line to the next function's.
+    fn lines(&self, name: &str) -> Vec<&str> {
+        let first = self.line(name).unwrap_or(1);
+        let next = self.functions.iter().map(|(_, line)| *line).filter(|line| *line > first).min();
+        let lines = self.text.lines().take(next.map_or(usize::MAX, |next| next - 1)).skip(first.saturating_sub(1));
+        lines.map(str::trim).filter(|line| !line.is_empty()).collect()
+    }
+}
+
+fn in_file(then: &Tree, now: &Tree, file: &str, since: &Since) -> Vec<Change> {
+    let change = |function: Option<&str>, line, kind| Change {
+        file: file.into(),
+        function: function.map(Into::into),
+        line,
+        kind,
+    };
+    let (old, new) = match (Version::read(then, file), Version::read(now, file)) {
+        (Ok(old), Ok(new)) => (old, new),
+        // A file that nobody touched is not this change's fault.
+        _ if since.paths.is_empty() && !then.files.overlay.contains_key(&then.root.join(file)) => return vec![],
+        (_, Err(problem)) => return vec![change(None, 1, Kind::Failed(problem))],
+        (Err(problem), _) => return vec![change(None, 1, Kind::Skipped(problem.about(&format!("at {}", since.base))))],
+    };
+    let removed = old.functions.iter().filter(|(name, _)| new.line(name).is_none());
+    let names = new.functions.iter().chain(removed).map(|(name, _)| name.as_str());
+    // A function that the user named in full is checked even if it has not changed.
+    let insist = since.function.is_some() && since.paths.iter().any(|path| now.name(path) == file);
+    let examine = |name: &str| {
+        let skipped = |code, why| Some(Kind::Skipped(Problem::new(code, why)));
+        // Loading also finds a function that became an alias or a re-export, which no listing has.
+        let kind = match (then.load(file, name), now.load(file, name)) {
+            (Ok(before), Ok(after)) if !insist && before.unit.fingerprint() == after.unit.fingerprint() => None,
+            (Ok(before), Ok(after)) => Some(match before.impurity() {
+                Some(impurity) => Kind::Skipped(impurity.about("impure")),
+                None => Kind::Comparable(Box::new((before, after))),
+            }),
+            (Err(_), _) if old.line(name).is_none() => skipped("new", "it is new"),
+            (_, Err(_)) if new.line(name).is_none() => skipped("removed", "it was removed"),
+            (Ok(before), Err(problem)) if before.impurity().is_none() => Some(Kind::Failed(problem)),
+            (Err(_), Err(_)) if !insist && old.lines(name) == new.lines(name) => None,
+            (Err(problem), _) | (_, Err(problem)) => Some(Kind::Skipped(problem)),
+        };
+        Some(change(Some(name), new.line(name).unwrap_or(1), kind?))
+    };
+    names.filter(|name| since.function.as_deref().is_none_or(|wanted| wanted == *name)).filter_map(examine).collect()
+}

@@ -1,0 +1,204 @@
+//! The folder that `optimize` writes and `verify` reads.
+
+mod destination;
+pub(crate) mod documents;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    path::{Path, PathBuf},
+};
+
+use faithful_ir::Assumptions;
+use faithful_prover::{self as prover, project};
+use faithful_smt::Bounds;
+use faithful_translate::{Snapshot, joined, relative};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+pub(crate) use self::destination::Destination;
+use crate::{
+    Claim, Event, Improvement, Problem, Result, Speedup, Strength, Timing, Versions,
+    funnel::Passed,
+    original::Original,
+    tree::{Function, Tree},
+};
+
+/// Covers the names of the files, the fields of [`Provenance`] and the wording of the claim.
+pub(crate) const FORMAT: u64 = 1;
+
+pub(crate) const PROVENANCE: &str = "provenance.json";
+pub(crate) const PATCH: &str = "patch.diff";
+pub(crate) const SPEC: &str = "spec.md";
+pub(crate) const ORIGINAL: &str = "original";
+pub(crate) const LEAN: &str = "lean";
+pub(crate) const QUERY: &str = "query.smt2";
+const REWRITTEN: &str = "rewritten";
+const EVENTS: &str = "events.jsonl";
+const VERIFY: &str = "VERIFY.md";
+const ATTRIBUTES: &str = ".gitattributes";
+const ENTRIES: [&str; 10] = [PROVENANCE, PATCH, SPEC, ORIGINAL, LEAN, QUERY, REWRITTEN, EVENTS, VERIFY, ATTRIBUTES];
+
+/// Texts by their path in the folder, with `/`.
+pub(crate) type Folder = BTreeMap<String, String>;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Provenance {
+    pub format: u64,
+    pub function: String,
+    /// As the patch names it.
+    pub file: String,
+    /// Where in `original/` that name starts. Empty unless the function reaches files above the repository.
+    pub root: String,
+    /// Files that were reached through a symbolic link.
+    pub links: BTreeMap<String, String>,
+    #[serde(flatten)]
+    pub claim: Claim,
+    pub tests: Strength,
+    pub z3_bounds: Option<Bounds>,
+    pub theorem: Option<Theorem>,
+    pub rules: Vec<String>,
+    pub speedup: Speedup,
+    pub timing: Timing,
+    pub tools: Versions,
+    /// Shows accidental edits. It is no evidence: whoever edits a file can edit this too.
+    pub sha256: BTreeMap<String, String>,
+}
+
+/// What a recorded proof was written against.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(crate) struct Theorem {
+    pub statement: String,
+    pub library: String,
+    pub lean: String,
+}
+
+pub(crate) struct Contents<'a> {
+    pub original: &'a Original,
+    pub rewrite: &'a Function,
+    pub passed: &'a Passed,
+    pub claim: &'a Claim,
+    pub improvement: &'a Improvement,
+    pub tools: &'a Versions,
+}
+
+pub(crate) fn digest(text: &str) -> String {
+    hex::encode(Sha256::digest(text))
+}
+
+pub(crate) fn rewritten_name(file: &str) -> String {
+    format!("{REWRITTEN}/{}", file.rsplit('/').next().unwrap_or(file))
+}
+
+/// A patch does no more than the claim, and its JSDoc states exactly what the claim assumes.
+pub(crate) fn deliverable(original: &Original, rewrite: &Function) -> Result<()> {
+    if let Some(overreach) = rewrite.overreach(&original.function) {
+        return Err(overreach);
+    }
+    if !same_assumptions(rewrite.unit.assumptions(), &original.assumptions.texts()) {
+        return Err(Problem::new(
+            "assumptions_differ",
+            "the patch's JSDoc does not state the assumptions of the claim",
+        ));
+    }
+    Ok(())
+}
+
+/// A JSDoc tag lays its text out anew.
+pub(crate) fn same_assumptions(a: &[String], b: &[String]) -> bool {
+    let set = |texts: &[String]| -> BTreeSet<String> {
+        let texts = Assumptions::parse(texts.iter().map(String::as_str)).texts();
+        texts.iter().map(|text| text.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+    };
+    set(a) == set(b)
+}
+
+pub(crate) fn lake_project(comparison: &faithful_ir::Comparison, proof: &str) -> Folder {
+    let name = |path: PathBuf| format!("{LEAN}/{}", relative(Path::new(""), &path));
+    project::files(comparison, proof).into_iter().map(|(path, text)| (name(path), text)).collect()
+}
+
+impl Contents<'_> {
+    fn assemble(&self, events: &[Event]) -> Result<(Provenance, Folder)> {
+        let Self { original: Original { function, .. }, passed: Passed { label, comparison, .. }, improvement, .. } =
+            self;
+        let snapshot = self.reached()?;
+        let repo = &function.tree.root;
+        let paths = snapshot.files.keys().map(|name| joined(repo, Path::new(name))).collect::<Vec<_>>();
+        let top = repo.ancestors().find(|top| paths.iter().all(|path| path.starts_with(top))).unwrap_or(repo);
+        let names = paths.iter().map(|path| format!("{ORIGINAL}/{}", relative(top, path)));
+        let mut folder: Folder = names.zip(snapshot.files.into_values()).collect();
+        folder.insert(PATCH.into(), improvement.patch.clone());
+        folder.insert(rewritten_name(&function.file), self.rewrite.unit.text().into());
+        if let (Some(comparison), Some(proof)) = (comparison, &label.proof) {
+            folder.extend(lake_project(comparison, proof.receipt.proof()));
+        }
+        let solved = label.bounded.as_ref().map(|bounded| bounded.unsat.query().to_owned());
+        let query = solved.or_else(|| faithful_smt::emit_comparison(comparison.as_ref()?).ok());
+        folder.extend(query.map(|query| (QUERY.into(), query)));
+
+        let mut provenance = Provenance {
+            format: FORMAT,
+            function: function.name.clone(),
+            file: function.file.clone(),
+            root: relative(top, repo),
+            links: snapshot.links,
+            claim: self.claim.clone(),
+            tests: improvement.strength.clone(),
+            z3_bounds: label.bounded.as_ref().map(|bounded| bounded.unsat.bounds()),
+            theorem: label.proof.as_ref().map(|proof| Theorem {
+                statement: proof.receipt.statement().into(),
+                library: prover::library_digest(),
+                lean: proof.receipt.lean_version().into(),
+            }),
+            rules: improvement.rules.clone(),
+            speedup: improvement.speedup,
+            timing: improvement.timing.clone(),
+            tools: self.tools.clone(),
+            sha256: BTreeMap::new(),
+        };
+        folder.insert(SPEC.into(), documents::spec(&provenance));
+        folder.insert(VERIFY.into(), documents::how_to_verify(&provenance));
+        provenance.sha256 = folder.iter().map(|(name, text)| (name.clone(), digest(text))).collect();
+        folder.insert(PROVENANCE.into(), format!("{:#}\n", serde_json::json!(provenance)));
+        folder.insert(EVENTS.into(), events.iter().map(|event| format!("{}\n", serde_json::json!(event))).collect());
+        // A checkout that converted line ends would break the patch.
+        folder.insert(ATTRIBUTES.into(), "* -text\n".into());
+        Ok((provenance, folder))
+    }
+
+    /// The code that either side runs, and the types and settings that the compiler read.
+    fn reached(&self) -> Result<Snapshot> {
+        let original = &self.original.function;
+        let mut all = self.rewrite.unit.snapshot().clone();
+        let more = [Some(&original.unit), self.original.precondition_unit()].into_iter().flatten();
+        for snapshot in more.map(|unit| unit.snapshot().clone()) {
+            all.links.extend(snapshot.links);
+            // Both the rewrite and the assumptions were loaded from an altered file.
+            for name in snapshot.files.into_keys() {
+                all.files.insert(name.clone(), original.tree.project.read(Path::new(&name))?);
+            }
+        }
+        all.files.insert(original.file.clone(), original.unit.text().into());
+        for path in &self.original.declared.read {
+            let name = relative(&original.tree.root, path);
+            if !all.files.contains_key(&name) && !all.links.contains_key(&name) {
+                all.files.insert(name, fs::read_to_string(path).map_err(Problem::io("read", path))?);
+            }
+        }
+        Ok(all)
+    }
+}
+
+impl Provenance {
+    /// The original, read from the folder alone.
+    pub fn original(&self, folder: &Folder) -> Result<Function> {
+        let top = Path::new("/delivery");
+        let root = joined(top, Path::new(&self.root));
+        let source = |(name, text): (&String, &String)| {
+            Some((relative(&root, &top.join(Path::new(name).strip_prefix(ORIGINAL).ok()?)), text.clone()))
+        };
+        let snapshot = Snapshot { files: folder.iter().filter_map(source).collect(), links: self.links.clone() };
+        Tree::sealed(&root, &snapshot).load(&self.file, &self.function)
+    }
+}

@@ -1,0 +1,121 @@
+//! Where a delivery goes, and how it gets there whole or not at all.
+
+use std::{
+    env,
+    fs::{self, File},
+    io::{self, Write},
+    path::{self, Path, PathBuf},
+};
+
+use faithful_sandbox::Compiler;
+use faithful_translate::relative;
+use rustix::fs::{CWD, RenameFlags, renameat_with};
+
+use super::{Contents, ENTRIES, Folder, PATCH, PROVENANCE, digest, rewritten_name};
+use crate::{Problem, Result, Stage, engine::Job, tree::Function};
+
+/// As the user would name it from the current folder.
+pub(crate) struct Destination(PathBuf);
+
+impl Destination {
+    /// Before any work is done, so that a bad `--out` costs no time.
+    pub fn choose(job: &Job, out: Option<&Path>, function: &Function) -> Result<Self> {
+        let chosen = Self(out.map(Path::to_path_buf).unwrap_or_else(|| {
+            let parent = job.repo.strip_prefix(".").unwrap_or(&job.repo).join(".faithful");
+            let name = function.name.replace(|c: char| !c.is_alphanumeric() && !"_$.".contains(c), "_");
+            match owner(&parent.join(&name)) {
+                Some(owner) if owner != (function.file.clone(), function.name.clone()) => {
+                    parent.join(format!("{name}-{}", &digest(&function.file)[..8]))
+                }
+                _ => parent.join(name),
+            }
+        }));
+        chosen.replaceable()?;
+        Ok(chosen)
+    }
+
+    /// Only an earlier delivery is ever replaced.
+    fn replaceable(&self) -> Result<()> {
+        let names: Vec<_> = match fs::read_dir(&self.0) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
+            entries => {
+                entries.map_err(Problem::io("deliver to", &self.0))?.flatten().map(|entry| entry.file_name()).collect()
+            }
+        };
+        let ours = names.iter().all(|name| ENTRIES.iter().any(|entry| name == *entry) || name == ".DS_Store");
+        if names.is_empty() || ours && owner(&self.0).is_some() {
+            return Ok(());
+        }
+        let message = format!("{} holds files that are not part of a delivery", self.0.display());
+        Err(Problem::new("out_not_empty", message).help("give --out a new or empty folder"))
+    }
+
+    pub fn shown(&self) -> String {
+        self.0.display().to_string()
+    }
+
+    pub fn rewritten(&self, file: &str) -> String {
+        self.0.join(rewritten_name(file)).display().to_string()
+    }
+
+    pub fn apply_command(&self, repo: &Path) -> Vec<String> {
+        let (here, patch) = (env::current_dir().unwrap_or_default(), self.0.join(PATCH));
+        if here == repo {
+            return vec!["git".into(), "apply".into(), patch.display().to_string()];
+        }
+        let patch = here.join(patch);
+        let patch = patch.strip_prefix(repo).unwrap_or(&patch).display().to_string();
+        vec!["git".into(), "-C".into(), relative(&here, repo), "apply".into(), patch]
+    }
+
+    pub fn write(&self, job: &Job, compiler: &mut Compiler, contents: &Contents) -> Result<()> {
+        let stage = job.events.start(Stage::Deliver);
+        let (provenance, folder) = contents.assemble(&job.events.log())?;
+        let copy = provenance.original(&folder).map_err(|problem| incomplete(&problem.to_string()))?;
+        if copy.unit.fingerprint() != contents.original.function.unit.fingerprint() {
+            return Err(incomplete("its code differs"));
+        }
+        if compiler.signature(&copy.target())?.signature != *contents.original.signature() {
+            return Err(incomplete("its types differ"));
+        }
+        job.go_on()?;
+        self.replaceable()?;
+        replace(&self.0, &folder)
+            .map_err(|error| Problem::io("deliver to", &self.0)(error).help("choose another folder with --out"))?;
+        stage.passed(self.shown());
+        Ok(())
+    }
+}
+
+fn incomplete(why: &str) -> Problem {
+    Problem::our_bug(format!("the function would not be the same without its repository: {why}"))
+}
+
+/// The file and the function that a delivery is about.
+fn owner(dir: &Path) -> Option<(String, String)> {
+    let provenance: serde_json::Value = serde_json::from_slice(&fs::read(dir.join(PROVENANCE)).ok()?).ok()?;
+    Some((provenance["file"].as_str()?.into(), provenance["function"].as_str()?.into()))
+}
+
+fn replace(dir: &Path, folder: &Folder) -> io::Result<()> {
+    let dir = dir.canonicalize().or_else(|_| path::absolute(dir))?;
+    let parent = dir.parent().unwrap_or(&dir);
+    fs::create_dir_all(parent)?;
+    let scratch = tempfile::Builder::new().prefix(".faithful-").tempdir_in(parent)?;
+    let new = scratch.path().join("new");
+    for (name, text) in folder {
+        let path = new.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(&new))?;
+        let mut file = File::create(path)?;
+        file.write_all(text.as_bytes())?;
+        file.sync_data()?;
+    }
+    // A plain rename replaces nothing but an empty folder.
+    if fs::rename(&new, &dir).is_ok() || renameat_with(CWD, &new, CWD, &dir, RenameFlags::EXCHANGE).is_ok() {
+        return Ok(());
+    }
+    // Network file systems cannot exchange two folders in one step.
+    let old = scratch.path().join("old");
+    fs::rename(&dir, &old)?;
+    fs::rename(&new, &dir).or_else(|error| fs::rename(&old, &dir).and(Err(error)))
+}

@@ -1,0 +1,170 @@
+//! The long-lived part: runs jobs, and keeps the compiler and V8 warm between them.
+
+use std::{
+    path::PathBuf,
+    sync::{Arc, Mutex, PoisonError, mpsc},
+    thread::{self, Scope, ScopedJoinHandle},
+    time::Duration,
+};
+
+use faithful_difftest::Session;
+use faithful_sandbox::Compiler;
+use faithful_toolchain::{Cancel, Tool, Toolchain};
+
+use crate::{
+    Client, Command, Event, Install, Problem, Report, Request, Result, Rigour, Versions, changes, check, event::Events,
+    optimize, setup, translate, verify,
+};
+
+/// Parsing, lowering and encoding recurse over the user's code. Only the pages that are touched cost memory.
+const STACK_BYTES: usize = 512 << 20;
+const RELAY_DELAY: Duration = Duration::from_millis(10);
+
+/// Any number of jobs may run on one engine at once.
+pub struct Engine {
+    toolchain: Toolchain,
+    idle: Mutex<Vec<Workers>>,
+}
+
+pub(crate) struct Workers {
+    pub compiler: Compiler,
+    pub session: Session,
+    /// Their own, since they outlive a job.
+    pub kill: Cancel,
+}
+
+/// One request, while it runs.
+pub(crate) struct Job<'a> {
+    engine: &'a Engine,
+    pub toolchain: &'a Toolchain,
+    pub client: Arc<dyn Client>,
+    pub events: Events,
+    pub cancel: Cancel,
+    pub install: Install,
+    /// As the user gave it.
+    pub repo: PathBuf,
+}
+
+impl Engine {
+    /// Starts nothing.
+    pub fn new() -> Result<Self> {
+        Ok(Self { toolchain: Toolchain::locate()?, idle: Mutex::default() })
+    }
+
+    /// Blocks until the job has ended, and returns what its last event held.
+    pub fn run(&self, request: &Request, client: Arc<dyn Client>, cancel: &Cancel) -> Report {
+        let job = self.job(request, client, cancel);
+        let outcome = thread::scope(|scope| Lane::start(scope, || job.run(&request.command)).join());
+        // A stage that was killed looks like one that timed out, so a cancelled job claims nothing.
+        let report = job.go_on().and(outcome).unwrap_or_else(|error| Report::Error { error });
+        job.events.emit(Event::Finished { report: Box::new(report.clone()) });
+        report
+    }
+
+    pub(crate) fn job(&self, request: &Request, client: Arc<dyn Client>, cancel: &Cancel) -> Job<'_> {
+        let watcher = client.clone();
+        Job {
+            engine: self,
+            toolchain: &self.toolchain,
+            client,
+            events: Events::new(move |event| watcher.event(event)),
+            cancel: cancel.clone(),
+            install: request.install,
+            repo: request.repo.clone(),
+        }
+    }
+}
+
+impl Job<'_> {
+    fn run(&self, command: &Command) -> Result<Report> {
+        match command {
+            Command::Check { target, rewrite, rigour } => check::run(self, target, rewrite, rigour).map(Report::Check),
+            Command::CheckSince(since) => changes::run(self, since),
+            Command::Translate { target, emit } => translate::run(self, target, *emit).map(Report::Translate),
+            Command::Optimize(request) => optimize::run(self, request).map(Report::Optimize),
+            Command::Verify { dir } => verify::run(self, dir).map(Report::Verify),
+            Command::Setup => setup::setup(self).map(Report::Setup),
+            Command::Doctor => Ok(Report::Doctor(setup::doctor(self))),
+        }
+    }
+
+    pub fn go_on(&self) -> Result<()> {
+        if self.cancel.is_cancelled() { Err(Problem::cancelled()) } else { Ok(()) }
+    }
+
+    /// Warm workers if there are any, or else ones that go on starting while `work` parses. After an error their
+    /// state is unknown, so they are not used again.
+    pub fn with_workers<T>(&self, work: impl FnOnce(&mut Workers) -> Result<T>) -> Result<T> {
+        let idle = || self.engine.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let warm = idle().pop();
+        let mut workers = match warm {
+            Some(workers) => workers,
+            None => {
+                let kill = Cancel::new();
+                let compiler = Compiler::start_under(self.toolchain, &kill)?;
+                Workers { compiler, session: Session::start_under(self.toolchain, &kill)?, kill }
+            }
+        };
+        let kill = workers.kill.clone();
+        let result = relaying(&self.cancel, || kill.cancel(), || work(&mut workers))?;
+        if !kill.is_cancelled() {
+            idle().push(workers);
+        }
+        Ok(result)
+    }
+
+    pub fn versions(&self, tools: &[Tool]) -> Versions {
+        let known = |tool: &Tool| Some((tool.to_string().to_lowercase(), self.toolchain.version(*tool).ok()?));
+        [("faithful".into(), env!("CARGO_PKG_VERSION").into())]
+            .into_iter()
+            .chain(tools.iter().filter_map(known))
+            .collect()
+    }
+}
+
+impl Rigour {
+    pub(crate) fn tools(&self) -> &'static [Tool] {
+        if self.prove { &Tool::ALL } else { &[Tool::Deno, Tool::TypeScript] }
+    }
+}
+
+/// Work on a thread with a large stack. A panic in it becomes an error, and never a verdict.
+pub(crate) struct Lane<'scope, T>(std::io::Result<ScopedJoinHandle<'scope, Result<T>>>);
+
+impl<'scope, T: Send + 'scope> Lane<'scope, T> {
+    pub fn start(scope: &'scope Scope<'scope, '_>, work: impl FnOnce() -> Result<T> + Send + 'scope) -> Self {
+        Self(thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work))
+    }
+
+    pub fn join(self) -> Result<T> {
+        let handle = self.0.map_err(|error| Problem::new("io", format!("cannot start a thread: {error}")))?;
+        handle.join().unwrap_or_else(|_| Err(Problem::our_bug("a stage stopped with an internal error")))
+    }
+}
+
+/// Runs both at once.
+pub(crate) fn both<A: Send, B>(
+    first: impl FnOnce() -> Result<A> + Send,
+    second: impl FnOnce() -> Result<B>,
+) -> (Result<A>, Result<B>) {
+    thread::scope(|scope| {
+        let lane = Lane::start(scope, first);
+        let second = second();
+        (lane.join(), second)
+    })
+}
+
+/// Calls `stop` if `cancel` fires during `work`.
+fn relaying<T>(cancel: &Cancel, stop: impl FnOnce() + Send, work: impl FnOnce() -> T) -> T {
+    thread::scope(|scope| {
+        let (_working, ended) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            while ended.recv_timeout(RELAY_DELAY) == Err(mpsc::RecvTimeoutError::Timeout) {
+                if cancel.is_cancelled() {
+                    return stop();
+                }
+            }
+        });
+        work()
+    })
+}

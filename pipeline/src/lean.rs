@@ -1,0 +1,102 @@
+//! The Lean stage: a proof about the model, and beside it the model run against V8.
+
+use faithful_ir::{Comparison, Hint, Model};
+use faithful_prover::{Agreement, Budget, Conformance, Prover, Receipt, Search, Side};
+use faithful_toolchain::Cancel;
+
+use crate::{
+    Problem, Result, Stage, counted,
+    engine::{Job, both},
+    formal::Answer,
+    label::Proof,
+    setup,
+    trials::Trials,
+};
+
+pub(crate) struct Check<'a> {
+    pub job: &'a Job<'a>,
+    pub comparison: &'a Comparison,
+    pub trials: &'a [Trials<'a>],
+    pub cancel: &'a Cancel,
+}
+
+/// The inner error says why there is no proof.
+type Attempt = Result<Result<Receipt>>;
+
+impl Check<'_> {
+    pub fn search(&self, hints: &[Hint], budget: Budget) -> Answer<Proof> {
+        if budget.time.is_zero() || budget.attempts == 0 {
+            let problem = Problem::new("no_proof", "Lean had no budget left");
+            return Answer::Open(problem.help("raise --proof-minutes or --proof-attempts"));
+        }
+        self.run(|prover| self.prove(prover, hints, budget))
+    }
+
+    pub fn recheck(&self, proof: &str, or_search: Option<Budget>) -> Answer<Proof> {
+        self.run(|prover| match (prover.check(self.comparison, proof)?, or_search) {
+            (Ok(receipt), _) => Ok(Ok(receipt)),
+            (Err(_), Some(budget)) => self.prove(prover, &[], budget),
+            (Err(rejection), None) => Ok(Err(Problem::new("bad_proof", rejection).about("Lean refused the proof"))),
+        })
+    }
+
+    fn prove(&self, prover: &Prover, hints: &[Hint], budget: Budget) -> Attempt {
+        let examples: Vec<_> =
+            self.trials.iter().take(1).flat_map(|side| &side.trials).map(|trial| trial.arguments.clone()).collect();
+        Ok(match prover.prove(self.comparison, hints, &examples, budget)? {
+            Search::Proved(receipt) => Ok(receipt),
+            Search::Open(open) => {
+                let place = open.place.map(|place| {
+                    let side = if matches!(place.side, Side::Original) { "original" } else { "rewrite" };
+                    format!(" for line {} of the {side}", place.line)
+                });
+                let about = format!("Lean found no proof{}", place.unwrap_or_default());
+                Err(Problem::new("no_proof", open.reason).about(&about))
+            }
+        })
+    }
+
+    /// A Lean that crashes costs the label, and not the tests' verdict.
+    fn run(&self, attempt: impl FnOnce(&Prover) -> Attempt) -> Answer<Proof> {
+        let prover = match setup::prover(self.job) {
+            Ok(prover) => prover.cancelled_by(self.cancel),
+            Err(failure) => return Answer::Open(crashed(failure)),
+        };
+        let stage = self.job.events.start(Stage::Lean);
+        let (model, receipt) = both(|| conform(&prover, &self.comparison.model, self.trials), || attempt(&prover));
+        let answer = match (model.map_err(crashed).unwrap_or_else(Answer::Open), receipt.map_err(crashed).flatten()) {
+            (Answer::Void(bug), _) => Answer::Void(bug),
+            (_, Err(problem)) | (Answer::Open(problem), _) => Answer::Open(problem),
+            (Answer::Holds(model), Ok(receipt)) => Answer::Holds(Proof { receipt, model }),
+        };
+        match &answer {
+            _ if self.cancel.is_cancelled() => {}
+            Answer::Holds(proof) => {
+                let inputs = counted(proof.model.trials() as u64, "input");
+                stage.passed(format!("the kernel accepted the proof; the model matches V8 on {inputs}"));
+            }
+            Answer::Open(_) => stage.undecided("no proof"),
+            Answer::Void(_) => {}
+        }
+        answer
+    }
+}
+
+fn crashed(failure: Problem) -> Problem {
+    Problem::new("lean_failed", failure).help("run `faithful doctor`")
+}
+
+/// Runs the Lean model of each side on its trials.
+pub(crate) fn conform(prover: &Prover, model: &Model, trials: &[Trials]) -> Result<Answer<Agreement>> {
+    let unrun =
+        |why: &str| Answer::Open(Problem::new("model_not_run", why).about("the Lean model was not run against V8"));
+    if let Some(side) = trials.iter().find(|side| side.trials.is_empty()) {
+        return Ok(unrun(&format!("no run of the {} is within the model", side.side)));
+    }
+    let programs: Vec<_> = trials.iter().map(|side| (side.program, side.trials.as_slice())).collect();
+    Ok(match prover.run(model, &programs)? {
+        Conformance::Agrees(agreement) => Answer::Holds(agreement),
+        Conformance::Disagrees { program, trial } => Answer::Void(trials[program].disagreement("Lean", trial)),
+        Conformance::NoAnswer(why) => unrun(&why),
+    })
+}

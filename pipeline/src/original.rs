@@ -1,0 +1,79 @@
+//! The function that everything is compared with. Types and assumptions come from it, and never from a rewrite.
+
+use crate::shim::lower;
+use faithful_difftest::Subject;
+use faithful_ir::{Assumptions, Comparison, Model, Program, Script, Signature};
+use faithful_sandbox::{Compiler, Declared};
+use faithful_translate::Unit;
+
+use crate::{Problem, Result, tree::Function};
+
+pub(crate) struct Original {
+    pub function: Function,
+    pub script: Script,
+    pub declared: Declared,
+    pub assumptions: Assumptions,
+    /// All the assumptions that are expressions, as one function of the parameters.
+    precondition: Option<(Unit, Script)>,
+}
+
+impl Original {
+    pub fn new(function: Function, assume: &[String], compiler: &mut Compiler) -> Result<Self> {
+        if let Some(impurity) = function.impurity() {
+            return Err(impurity.about(&format!("`{}` is impure", function.name)));
+        }
+        let assumptions = Assumptions::parse(function.unit.assumptions().iter().chain(assume).map(String::as_str));
+        let precondition = match assumptions.expressions.as_slice() {
+            [] => None,
+            expressions => {
+                let unit = function.unit.precondition(expressions)?;
+                Some((unit.clone(), unit.script()))
+            }
+        };
+        let script = function.unit.script();
+        let declared = compiler.signature(&function.target())?;
+        Ok(Self { function, script, declared, assumptions, precondition })
+    }
+
+    pub fn signature(&self) -> &Signature {
+        &self.declared.signature
+    }
+
+    pub fn precondition(&self) -> Option<&Script> {
+        self.precondition.as_ref().map(|(_, script)| script)
+    }
+
+    pub fn precondition_unit(&self) -> Option<&Unit> {
+        self.precondition.as_ref().map(|(unit, _)| unit)
+    }
+
+    pub fn subject<'a>(&'a self, rewrite: Option<&'a Script>) -> Subject<'a> {
+        let (signature, named) = (self.signature(), &self.assumptions.named);
+        Subject { signature, original: &self.script, rewrite, named, precondition: self.precondition() }
+    }
+
+    fn given(&self) -> lower::Given<'_> {
+        let precondition = self.precondition_unit();
+        lower::Given { signature: self.signature(), named: &self.assumptions.named, precondition }
+    }
+
+    pub fn lower(&self) -> Result<(Model, Program), Vec<Problem>> {
+        lower::single(&self.function.unit, &self.given()).map_err(|refusals| explain(refusals, &[&self.function]))
+    }
+
+    pub fn lower_with(&self, rewrite: &Function) -> Result<Comparison, Vec<Problem>> {
+        lower::compare(&self.function.unit, &rewrite.unit, &self.given())
+            .map_err(|refusals| explain(refusals, &[&self.function, rewrite]))
+    }
+}
+
+/// A refusal does not say which side it is about, so its line is quoted only where the sides agree on the text.
+fn explain(refusals: lower::Refusals, sides: &[&Function]) -> Vec<Problem> {
+    let explain = |refusal: lower::Refusal| {
+        let problem = Problem::new(refusal.code, &refusal.message).help(refusal.help);
+        let located = sides.iter().map(|side| side.tree.locate(problem.clone(), &refusal.file, refusal.line));
+        let agreed = located.reduce(|a, b| if a == b { a } else { a.at(&refusal.file, refusal.line, None) });
+        agreed.unwrap_or(problem)
+    };
+    refusals.into_iter().map(explain).collect()
+}

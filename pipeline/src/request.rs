@@ -1,0 +1,121 @@
+//! What a client can ask of the engine.
+
+use std::{num::NonZeroUsize, path::PathBuf, time::Duration};
+
+use crate::{Download, Event, Level};
+
+/// A terminal, a browser or an agent.
+pub trait Client: Send + Sync {
+    fn event(&self, event: &Event);
+
+    /// Called only under [`Install::Ask`].
+    fn may_install(&self, _download: &Download) -> bool {
+        false
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    /// What source files are relative to.
+    pub repo: PathBuf,
+    pub install: Install,
+    pub command: Command,
+}
+
+/// What to do when a tool is missing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Install {
+    Never,
+    Ask,
+    Always,
+}
+
+#[derive(Clone, Debug)]
+pub enum Command {
+    Check { target: Target, rewrite: Rewrite, rigour: Rigour },
+    CheckSince(Since),
+    Translate { target: Target, emit: Option<Emit> },
+    Optimize(Optimize),
+    Verify { dir: PathBuf },
+    Setup,
+    Doctor,
+}
+
+/// The original.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub file: PathBuf,
+    pub function: String,
+    /// Besides those in its JSDoc.
+    pub assume: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Rewrite {
+    File(PathBuf),
+    /// Stands in for the original's whole file.
+    Text(String),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Rigour {
+    /// The weakest label to accept.
+    pub require: Level,
+    /// Whether Z3 and Lean run at all.
+    pub prove: bool,
+    pub proof_attempts: usize,
+    /// For all the rewrites of one function together.
+    pub proof_time: Duration,
+}
+
+impl Default for Rigour {
+    fn default() -> Self {
+        Self { require: Level::Tested, prove: true, proof_attempts: 10, proof_time: Duration::from_secs(60) }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Since {
+    pub base: String,
+    /// Files or folders. Empty for the whole repository.
+    pub paths: Vec<PathBuf>,
+    pub function: Option<String>,
+    pub assume: Vec<String>,
+    pub shard: Option<Shard>,
+    pub rigour: Rigour,
+}
+
+/// One of several equal shares of a list.
+#[derive(Clone, Copy, Debug)]
+pub struct Shard {
+    index: usize,
+    count: NonZeroUsize,
+}
+
+impl Shard {
+    /// `index` counts from 1.
+    pub fn new(index: usize, count: NonZeroUsize) -> Option<Self> {
+        (1..=count.get()).contains(&index).then_some(Self { index, count })
+    }
+
+    pub(crate) fn holds(self, position: usize) -> bool {
+        position % self.count + 1 == self.index
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Emit {
+    Lean,
+    Smt,
+    Ir,
+}
+
+#[derive(Clone, Debug)]
+pub struct Optimize {
+    pub target: Target,
+    pub sample: Option<String>,
+    pub out: Option<PathBuf>,
+    /// No further rewrite is tried after this long.
+    pub time: Duration,
+    pub rigour: Rigour,
+}

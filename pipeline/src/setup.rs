@@ -1,0 +1,77 @@
+//! `setup` and `doctor`, and the installation that any other command may begin with.
+
+use faithful_prover::Prover;
+use faithful_toolchain::{Progress, Tool};
+
+use crate::{Download, Event, Finding, Health, Install, Problem, Result, Stage, engine::Job};
+
+pub(crate) fn setup(job: &Job) -> Result<Health> {
+    install(job, &Tool::ALL)?;
+    prover(job)?;
+    Ok(doctor(job))
+}
+
+pub(crate) fn doctor(job: &Job) -> Health {
+    let mut checks: Vec<_> = (job.toolchain.doctor().into_iter())
+        .map(|check| Finding { name: check.name, ok: check.ok, detail: check.detail, fix: check.fix })
+        .collect();
+    let built = Prover::is_built(job.toolchain);
+    checks.push(Finding {
+        name: "Lean library".into(),
+        ok: built,
+        detail: if built { "built" } else { "not built yet" }.into(),
+        fix: (!built).then(|| "run `faithful setup`".into()),
+    });
+    Health { ok: checks.iter().all(|check| check.ok), cache: job.toolchain.cache_dir().display().to_string(), checks }
+}
+
+/// Costs a few `stat`s when nothing is missing, and reaches the network only if it may install.
+pub(crate) fn ensure(job: &Job, tools: &[Tool]) -> Result<()> {
+    if job.install != Install::Never {
+        install(job, tools)?;
+    }
+    Ok(job.toolchain.require(tools)?)
+}
+
+fn install(job: &Job, tools: &[Tool]) -> Result<()> {
+    if job.toolchain.missing(tools).is_empty() {
+        return Ok(());
+    }
+    let planning = job.events.start(Stage::Install);
+    let plan = job.toolchain.plan(tools)?;
+    drop(planning);
+    let download = Download {
+        tools: plan.tools().iter().map(|(tool, version)| format!("{tool} {version}")).collect(),
+        bytes: plan.download_bytes(),
+        disk_bytes: plan.disk_bytes(),
+        folder: job.toolchain.cache_dir().display().to_string(),
+    };
+    if download.tools.is_empty() {
+        return Ok(());
+    }
+    job.events.emit(Event::Planned(download.clone()));
+    if !(job.install == Install::Always || job.install == Install::Ask && job.client.may_install(&download)) {
+        let message =
+            format!("nothing was installed: the download of {} MB needs your consent", download.bytes / 1_000_000);
+        return Err(Problem::new("not_installed", message).help("run `faithful setup --yes`"));
+    }
+    let stage = job.events.start(Stage::Install);
+    let events = job.events.clone();
+    plan.install(move |progress| {
+        if let Progress::Downloaded { bytes, total } = progress {
+            events.emit(Event::Downloaded { bytes, total });
+        }
+    })?;
+    stage.passed(download.tools.join(", "));
+    Ok(())
+}
+
+/// Builds our Lean library if this is its first use.
+pub(crate) fn prover(job: &Job) -> Result<Prover> {
+    let stage = (!Prover::is_built(job.toolchain)).then(|| job.events.start(Stage::Library));
+    let prover = Prover::new(job.toolchain)?;
+    if let Some(stage) = stage {
+        stage.passed("built the Lean library");
+    }
+    Ok(prover)
+}
