@@ -1,0 +1,3 @@
+import Js.Semantics
+import Js.Tactics
+import Js.Wire

@@ -1,0 +1,179 @@
+//! From a table of observed values to the fewest equations that explain it.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use faithful_ir::Datum;
+
+use super::{observe::Role, sample::hash};
+use crate::model::{Term, Terms};
+
+/// Fewer rows agree by chance.
+const FEWEST_ROWS: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Guard {
+    Is(Term, bool),
+    Among { item: Term, list: Term },
+}
+
+/// Where the guards hold, two terms are equal.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Fact {
+    pub guards: Vec<Guard>,
+    pub left: Term,
+    pub right: Term,
+}
+
+impl Guard {
+    pub fn terms(&self) -> Vec<Term> {
+        match *self {
+            Self::Is(test, _) => vec![test],
+            Self::Among { item, list } => vec![item, list],
+        }
+    }
+}
+
+impl Fact {
+    pub fn terms(&self) -> Vec<Term> {
+        self.guards.iter().flat_map(Guard::terms).chain([self.left, self.right]).collect()
+    }
+}
+
+pub struct Column {
+    pub term: Term,
+    pub role: Role,
+    /// One bit for each side whose own loops it mentions.
+    pub sides: u8,
+    /// Whether it mentions the probe.
+    pub general: bool,
+}
+
+/// The value of each term in each row, as a hash.
+#[derive(Default)]
+pub struct Table {
+    pub rows: usize,
+    values: HashMap<Term, Vec<u64>>,
+    guards: HashMap<Guard, Vec<bool>>,
+}
+
+impl Table {
+    /// `values` holds those of the guards' terms too.
+    pub fn add_row(&mut self, values: &HashMap<Term, Datum>, guards: &BTreeSet<Guard>) {
+        self.rows += 1;
+        for (term, value) in values {
+            self.values.entry(*term).or_default().push(hash(value));
+        }
+        for guard in guards {
+            self.guards.entry(*guard).or_default().push(match guard {
+                Guard::Is(test, outcome) => values[test] == Datum::Bool(*outcome),
+                Guard::Among { item, list } => {
+                    matches!((&values[item], &values[list]), (Datum::Val(item), Datum::List(items)) if items.contains(item))
+                }
+            });
+        }
+    }
+}
+
+/// The rows on which some guards hold, and what is known there.
+#[derive(Clone)]
+pub struct Regime {
+    guards: Vec<Guard>,
+    rows: Vec<usize>,
+    /// For each term that is explained, an earlier one that it equals.
+    equals: HashMap<Term, Term>,
+}
+
+pub struct Inference<'a> {
+    pub terms: &'a Terms,
+    /// Simplest first.
+    pub columns: &'a [Column],
+    pub table: &'a Table,
+    /// Those that Lean could not prove.
+    pub refuted: &'a HashSet<Fact>,
+    pub facts: Vec<Fact>,
+}
+
+impl Inference<'_> {
+    pub fn everywhere(&mut self) -> Regime {
+        let mut regime = Regime { guards: vec![], rows: (0..self.table.rows).collect(), equals: HashMap::new() };
+        self.explain(&mut regime, |_| true);
+        regime
+    }
+
+    /// Adds what holds only once some of `guards` narrow the rows, about the columns that are `wanted`.
+    pub fn under(&mut self, wider: &Regime, guards: &[Guard], wanted: impl Fn(&Column) -> bool) -> Regime {
+        let mut regime = wider.clone();
+        for guard in guards {
+            let (holds, known) = (&self.table.guards[guard], regime.rows.len());
+            regime.rows.retain(|&row| holds[row]);
+            if regime.rows.len() < known {
+                regime.guards.push(*guard);
+                if let Guard::Is(test, outcome) = *guard {
+                    regime.equals.insert(test, self.terms.bool(outcome));
+                }
+            }
+        }
+        if regime.rows.len() < wider.rows.len() && regime.rows.len() >= FEWEST_ROWS {
+            self.explain(&mut regime, wanted);
+        }
+        regime
+    }
+
+    /// Whether a test is no copy of a simpler one.
+    pub fn is_independent(regime: &Regime, test: Term) -> bool {
+        !regime.equals.contains_key(&test)
+    }
+
+    fn explain(&mut self, regime: &mut Regime, wanted: impl Fn(&Column) -> bool) {
+        let mut classes: HashMap<u64, Vec<&Column>> = HashMap::new();
+        let mut forms: HashMap<Term, Term> = HashMap::new();
+        for column in self.columns {
+            if regime.equals.contains_key(&column.term) {
+                continue;
+            }
+            // What follows from earlier facts by congruence needs no fact.
+            let form = self.form(regime, column.term);
+            let implied = forms.get(&form).copied().or(self.terms.truth(form).map(|_| form));
+            if let Some(same) = implied.filter(|&same| same != column.term) {
+                regime.equals.insert(column.term, same);
+                continue;
+            }
+            let values: Vec<u64> = regime.rows.iter().map(|&row| self.table.values[&column.term][row]).collect();
+            let constant = values.iter().all(|value| *value == values[0]);
+            let class = classes.entry(hash((self.terms.sort(column.term), values))).or_default();
+            let fact = |other: &Column| Fact { guards: regime.guards.clone(), left: column.term, right: other.term };
+            let fits = |other: &&&Column| {
+                wanted(column) && may_equal(column, other, constant) && !self.refuted.contains(&fact(other))
+            };
+            match class.iter().find(fits) {
+                Some(other) => {
+                    self.facts.push(fact(other));
+                    regime.equals.insert(column.term, other.term);
+                    forms.insert(form, other.term);
+                }
+                None => {
+                    class.push(column);
+                    forms.insert(form, column.term);
+                }
+            }
+        }
+    }
+
+    /// The term with each proper subterm replaced by the simplest that it is known to equal.
+    fn form(&self, regime: &Regime, term: Term) -> Term {
+        let simplest = |term| std::iter::successors(Some(term), |it| regime.equals.get(it).copied()).take(16).last();
+        self.terms.replace(&[term], |it| simplest(it).filter(|&other| it != term && other != it))[0]
+    }
+}
+
+fn may_equal(subject: &Column, other: &Column, constant: bool) -> bool {
+    match (subject.role, other.role) {
+        (Role::Value, _) => false,
+        // That a look-up misses says that it finds `undefined`, and Lean knows as much.
+        _ if subject.general != other.general && !constant => false,
+        (Role::State, Role::Value | Role::State) => true,
+        _ if constant => false,
+        (Role::Size, Role::Value | Role::State | Role::Size) | (Role::State, Role::Size) => true,
+        (Role::Context, _) | (_, Role::Context) => subject.sides != other.sides,
+    }
+}

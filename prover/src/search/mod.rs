@@ -1,0 +1,169 @@
+//! Proof search. Untrusted: it writes a text, and the checker says whether that is a proof.
+//!
+//! 1. `worlds` draws inputs, with `sample`, and `eval` runs terms on them.
+//! 2. `plan` groups the loops that read one list. `observe` lists quantities about them, `infer` keeps the equations
+//!    that held on every prefix, and `shape` unfolds a step to find the loops inside.
+//! 3. `script` writes the inductions out. A fact that Lean cannot prove is dropped, and the plan is made again.
+
+mod eval;
+mod infer;
+mod observe;
+mod plan;
+mod sample;
+mod script;
+mod shape;
+mod worlds;
+
+use std::time::{Duration, Instant};
+
+use faithful_ir::{Comparison, Hint, Value};
+use serde::Serialize;
+
+use self::{eval::Evaluator, plan::Planner, worlds::Hopeless};
+use crate::{Error, Place, Prover, Receipt, Rejection, model::Functions};
+
+/// Terms are walked by recursion, and a long function is a deep term.
+const STACK: usize = 256 << 20;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    /// How many texts Lean may be given.
+    pub attempts: usize,
+    pub time: Duration,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { attempts: 6, time: Duration::from_secs(60) }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Search {
+    Proved(Receipt),
+    Open(OpenGoal),
+}
+
+/// What was left when the search ended.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct OpenGoal {
+    pub reason: String,
+    /// The loop that was left.
+    pub place: Option<Place>,
+    /// As Lean shows it. Empty if Lean was not asked.
+    pub goal: String,
+    /// The first attempt, for someone to finish.
+    pub draft: String,
+}
+
+impl Prover {
+    /// `examples` are argument lists that satisfy the assumptions. They help where few arbitrary ones do.
+    pub fn prove(
+        &self,
+        comparison: &Comparison,
+        hints: &[Hint],
+        examples: &[Vec<Value>],
+        budget: Budget,
+    ) -> Result<Search, Error> {
+        std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().stack_size(STACK);
+            let search = thread.spawn_scoped(scope, || self.search(comparison, hints, examples, budget))?;
+            search.join().unwrap_or_else(|_| {
+                Ok(Search::Open(OpenGoal::because("the search failed, which is a bug in Faithful")))
+            })
+        })
+    }
+
+    fn search(
+        &self,
+        comparison: &Comparison,
+        hints: &[Hint],
+        examples: &[Vec<Value>],
+        budget: Budget,
+    ) -> Result<Search, Error> {
+        let started = Instant::now();
+        let functions = Functions::compared(comparison);
+        let evaluator = Evaluator::new(&functions.terms);
+        let worlds = match worlds::admitted(&functions, &evaluator, examples) {
+            Ok(worlds) => worlds,
+            Err(why) => return Ok(Search::Open(OpenGoal { draft: script::write(&functions, &[]).text, ..why.into() })),
+        };
+        let mut planner = Planner::new(&functions, &evaluator, worlds, hints);
+        let (mut open, mut tried) = (None, Vec::new());
+        while tried.len() < budget.attempts && started.elapsed() < budget.time && !self.cancel.is_cancelled() {
+            let script = script::write(&functions, &planner.plan());
+            let mut goal_failed = true;
+            if !tried.contains(&script.text) {
+                if std::env::var_os("PROVER_DEBUG").is_some() {
+                    eprintln!("planned at {:?}", started.elapsed());
+                    std::fs::write(
+                        format!("/tmp/prover/attempt{}.lean", tried.len()),
+                        crate::emit::comparison(comparison) + &script.text,
+                    )?;
+                }
+                let errors =
+                    match self.check_within(comparison, &script.text, budget.time.saturating_sub(started.elapsed()))? {
+                        Ok(receipt) => return Ok(Search::Proved(receipt)),
+                        Err(Rejection::Errors(errors)) => errors,
+                        Err(other) => {
+                            return Ok(Search::Open(
+                                open.unwrap_or(OpenGoal { draft: script.text, ..OpenGoal::because(other) }),
+                            ));
+                        }
+                    };
+                if std::env::var_os("PROVER_DEBUG").is_some() {
+                    eprintln!(
+                        "failed at {:?}: {:?}",
+                        started.elapsed(),
+                        errors
+                            .iter()
+                            .map(|(l, t)| (l + crate::emit::comparison(comparison).lines().count(), t.lines().next()))
+                            .collect::<Vec<_>>()
+                    );
+                }
+                let failed: Vec<_> = errors.iter().filter_map(|(line, _)| script.obligations.get(line)).collect();
+                goal_failed = failed.len() < errors.len();
+                planner.refuted.extend(failed.iter().map(|(fact, _)| fact.clone()));
+                open.get_or_insert_with(|| {
+                    let place = failed.first().map(|(_, place)| *place).or(planner.differing());
+                    OpenGoal::left(place, errors.first().map_or("", |(_, message)| message), &script.text)
+                });
+                tried.push(script.text);
+            }
+            // With every fact granted the claim did not follow, so fewer will not do.
+            if goal_failed && std::mem::replace(&mut planner.thorough, true) {
+                break;
+            }
+        }
+        Ok(Search::Open(open.unwrap_or_else(|| OpenGoal::because("the search had no time for an attempt"))))
+    }
+}
+
+impl OpenGoal {
+    fn because(reason: impl ToString) -> Self {
+        Self { reason: reason.to_string(), ..Self::default() }
+    }
+
+    fn left(place: Option<Place>, message: &str, draft: &str) -> Self {
+        let reason = match place {
+            Some(Place { side, line }) => {
+                format!("no invariant was found for the loop at line {line} of the {}", side.name())
+            }
+            None => "the two results could not be shown equal".into(),
+        };
+        let goal = message.split("[grind]").next().unwrap_or(message).trim().into();
+        Self { reason, place, goal, draft: draft.into() }
+    }
+}
+
+impl From<Hopeless> for OpenGoal {
+    fn from(why: Hopeless) -> Self {
+        Self::because(match why {
+            Hopeless::NoInput => "no input was found that satisfies the assumptions and on which the models end",
+            Hopeless::Stuck => "some input leads to behaviour that the model does not describe",
+            Hopeless::Differs => {
+                "the models differ on some input, or for some behaviour of a function that they leave uninterpreted"
+            }
+        })
+    }
+}

@@ -1,0 +1,254 @@
+//! The quantities that an invariant may relate: the templates of the search.
+//!
+//! Each is a term over `seen`, the items that the loops of one group have consumed so far.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use faithful_ir::{Kind, Primitive::*, Sort};
+
+use crate::model::{Exit, Node, Op, Term, Terms};
+
+/// What an observation may be equated with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    /// A value that a state may be found to have. It is never the subject of a fact.
+    Value,
+    /// A variable of a loop, or a question put to one: with anything.
+    State,
+    /// A size: with a state or another size, unconditionally.
+    Size,
+    /// A larger part of the goal: with a part of the other side.
+    Context,
+}
+
+/// The variables of one induction.
+#[derive(Clone, Copy)]
+pub struct Binders {
+    pub seen: Term,
+    pub item: Term,
+    /// For facts about every key that a later iteration may ask for.
+    pub probe: Term,
+}
+
+pub struct Observations {
+    pub roles: BTreeMap<Term, Role>,
+    /// Flags that are set when a loop throws or worse, after which little holds.
+    pub aborts: Vec<Term>,
+    /// Tests on whose two outcomes different things may hold.
+    pub cases: BTreeSet<Term>,
+    /// What the probe generalises, as a term over `seen` and `item`.
+    pub probed: Term,
+}
+
+/// `goals` and `runs` are already about `binders.seen`.
+pub fn observe(terms: &Terms, goals: &[Term], runs: &[Term], binders: Binders) -> Observations {
+    let observations =
+        Observations { roles: BTreeMap::new(), aborts: vec![], cases: BTreeSet::new(), probed: binders.item };
+    let parts: Vec<Term> = runs.iter().flat_map(|&run| terms.parts(run)).collect();
+    let steps = terms.unfold(&parts, binders.seen, terms.apply(Push, &[binders.seen, binders.item]));
+    let mut observer = Observer { terms, binders, inside_steps: surface(terms, &steps), parts, found: observations };
+    runs.iter().for_each(|&run| observer.variables(run));
+    observer.goals(goals);
+    observer.tests_on_state();
+    observer.later_questions();
+    observer.found
+}
+
+/// The subterms outside the parameters and the first state of any loop.
+pub fn surface(terms: &Terms, roots: &[Term]) -> BTreeSet<Term> {
+    terms.reach(roots, |node| match node.op {
+        Op::Run(_) => node.operands.last().copied().into_iter().collect(),
+        _ => node.operands.clone(),
+    })
+}
+
+/// Whether the first operand is a collection, and the second says what is wanted from it.
+pub fn is_question(node: &Node) -> bool {
+    matches!(node.op, Op::Apply(SetHas | MapHas | MapGet | FieldHas | FieldGet | At | HasIndex))
+}
+
+struct Observer<'a> {
+    terms: &'a Terms,
+    binders: Binders,
+    /// The variables of all the loops.
+    parts: Vec<Term>,
+    /// The subterms of their values after one more item.
+    inside_steps: BTreeSet<Term>,
+    found: Observations,
+}
+
+impl Observer<'_> {
+    fn add(&mut self, term: Term, role: Role) {
+        let known = self.found.roles.entry(term).or_insert(role);
+        if role == Role::State || *known == Role::Value {
+            *known = role;
+        }
+    }
+
+    fn mentions(&self, term: Term, symbol: Term) -> bool {
+        self.terms.below(&[term]).contains(&symbol)
+    }
+
+    fn with_item(&self, term: Term, item: Term) -> Term {
+        self.terms.replace(&[term], |it| (it == self.binders.item).then_some(item))[0]
+    }
+
+    fn variables(&mut self, run: Term) {
+        let terms = self.terms;
+        let Some(call) = terms.call(run) else { return };
+        let exits = &terms.loop_names(call.id).exits;
+        for (position, (part, start)) in terms.parts(run).into_iter().zip(call.start).enumerate() {
+            self.add(part, Role::State);
+            self.add(start, Role::Value);
+            match exits.get(position) {
+                Some(Exit::Throw | Exit::Stuck | Exit::Diverge) => self.found.aborts.push(part),
+                Some(_) => self.found.cases.extend([part]),
+                None => self.sizes(part),
+            }
+        }
+        self.add(self.binders.seen, Role::Value);
+        self.add(terms.apply(Length, &[self.binders.seen]), Role::Value);
+    }
+
+    fn sizes(&mut self, collection: Term) {
+        let terms = self.terms;
+        match terms.sort(collection) {
+            Sort::List => {
+                let length = terms.apply(Length, &[collection]);
+                self.add(length, Role::Size);
+                self.add(terms.apply(Lt, &[terms.num(0.0), length]), Role::Size);
+            }
+            Sort::Entries => self.add(terms.apply(MapKeys, &[collection]), Role::Size),
+            _ => {}
+        }
+    }
+
+    fn goals(&mut self, goals: &[Term]) {
+        let terms = self.terms;
+        let moving = terms.containing(goals, |term| term == self.binders.seen);
+        for &term in surface(terms, goals).intersection(&moving) {
+            let node = terms.node(term);
+            if is_question(&node) && self.is_collection(node.operands[0]) {
+                self.question(term);
+            } else if !matches!(node.op, Op::Run(_) | Op::Symbol(_)) {
+                self.add(term, Role::Context);
+            }
+        }
+    }
+
+    /// A variable of a loop, perhaps behind a test or a box, or the items themselves.
+    fn is_collection(&self, term: Term) -> bool {
+        let node = self.terms.node(term);
+        match node.op {
+            Op::Apply(AsItems | AsEntries) => self.parts.contains(&node.operands[0]),
+            _ => term == self.binders.seen || self.parts.contains(&term),
+        }
+    }
+
+    /// A look-up, whether it hits, and what it may find.
+    fn question(&mut self, term: Term) {
+        let (terms, node) = (self.terms, self.terms.node(term));
+        let (has, get) = match node.op {
+            Op::Apply(MapHas | MapGet) => (MapHas, MapGet),
+            Op::Apply(FieldHas | FieldGet) => (FieldHas, FieldGet),
+            Op::Apply(HasIndex | At) => (HasIndex, At),
+            _ => return self.add(term, Role::State),
+        };
+        let [hit, answer] = [has, get].map(|function| terms.apply(function, &node.operands));
+        self.add(hit, Role::State);
+        self.add(answer, Role::State);
+        self.found.cases.insert(hit);
+
+        let mut items: Vec<Term> = self.parts.iter().copied().filter(|&part| terms.sort(part) == Sort::Val).collect();
+        items.extend((get == At).then(|| terms.apply(At, &[self.binders.seen, node.operands[1]])));
+        items.extend(self.mentions(term, self.binders.probe).then_some(self.binders.probe));
+        for value in self.stored() {
+            items.iter().for_each(|&item| self.add(self.with_item(value, item), Role::Value));
+        }
+        for part in self.parts.clone() {
+            self.boxed(part);
+        }
+    }
+
+    fn boxed(&mut self, term: Term) {
+        let terms = self.terms;
+        let boxes = match terms.sort(term) {
+            Sort::Bool => vec![terms.apply(OfBool, &[term])],
+            Sort::Num => vec![terms.apply(OfNum, &[term])],
+            Sort::Str => vec![terms.apply(OfStr, &[term])],
+            Sort::List => {
+                let size = terms.apply(OfNum, &[terms.apply(Length, &[term])]);
+                vec![terms.apply(OfItems(Kind::Array), &[term]), terms.apply(OfItems(Kind::Set), &[term]), size]
+            }
+            _ => vec![],
+        };
+        boxes.into_iter().for_each(|boxed| self.add(boxed, Role::Value));
+    }
+
+    /// What a step puts into a collection, where that depends on the item alone.
+    fn stored(&self) -> Vec<Term> {
+        let nodes = self.inside_steps.iter().map(|&term| self.terms.node(term));
+        let writes = nodes.filter(|node| matches!(node.op, Op::Apply(MapSet | FieldSet | Push)));
+        writes
+            .filter_map(|node| node.operands.last().copied())
+            .filter(|&it| !self.mentions(it, self.binders.seen))
+            .collect()
+    }
+
+    /// What the steps compute from the state alone, such as whether a limit is reached or an index is built yet.
+    fn tests_on_state(&mut self) {
+        let terms = self.terms;
+        let before_update = |term| {
+            let node = terms.node(term);
+            node.operands
+                .first()
+                .copied()
+                .filter(|it| matches!(node.op, Op::Apply(Push | Add | Sub)) && self.parts.contains(it))
+        };
+        let inside = Vec::from_iter(self.inside_steps.iter().copied());
+        let candidates: BTreeSet<Term> = terms.replace(&inside, before_update).into_iter().chain(inside).collect();
+        for term in candidates {
+            if self.mentions(term, self.binders.item) {
+                continue;
+            }
+            match terms.node(term).op {
+                Op::Run(_) | Op::Literal(_) | Op::Symbol(_) => {}
+                _ if !self.mentions(term, self.binders.seen) => self.add(term, Role::Value),
+                Op::Apply(Lt | Le | NumEq | FieldMerge) => self.add(term, Role::State),
+                Op::Apply(Is(_)) => {
+                    self.add(term, Role::State);
+                    self.found.cases.insert(term);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// What the steps ask of the collections that they build. A fact about those must hold for any item to come.
+    fn later_questions(&mut self) {
+        let (terms, Binders { seen, item, probe }) = (self.terms, self.binders);
+        let is_scan = |term| {
+            terms.part_of(term).is_some_and(|(call, _)| self.parts.contains(&call.list) && !self.parts.contains(&term))
+        };
+        let is_look_up = |term| is_question(&terms.node(term)) && self.is_collection(terms.node(term).operands[0]);
+        let asked: Vec<Term> =
+            self.inside_steps.iter().copied().filter(|&term| is_scan(term) || is_look_up(term)).collect();
+        // A callback's reply depends on how many calls came before, so a later one can be anything.
+        let is_reply = |&term: &Term| matches!(terms.node(term).op, Op::Opaque(_)) && self.mentions(term, seen);
+        let probed = terms.below(&asked).into_iter().find(is_reply).unwrap_or(item);
+        self.found.probed = probed;
+        for term in terms.replace(&asked, |term| (term == probed).then_some(probe)) {
+            if !self.mentions(term, probe) || self.mentions(term, item) {
+                continue;
+            } else if terms.part_of(term).is_none() {
+                self.question(term);
+                continue;
+            }
+            for part in terms.parts(terms.node(term).operands[0]) {
+                self.add(part, Role::State);
+                self.boxed(part);
+                self.found.cases.extend((terms.sort(part) == Sort::Bool).then_some(part));
+            }
+        }
+    }
+}

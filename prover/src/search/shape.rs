@@ -1,0 +1,172 @@
+//! How loops feed each other, and what they become on no items or on one more. Lean does the same by its lemmas.
+
+use std::collections::HashMap;
+
+use faithful_ir::{Primitive::*, Sort};
+
+use crate::model::{LoopId, Op, Term, Terms};
+
+/// A run of a loop over a list, taken apart.
+pub struct Call {
+    pub id: LoopId,
+    pub parameters: Vec<Term>,
+    pub start: Vec<Term>,
+    pub list: Term,
+}
+
+impl Terms {
+    pub fn call(&self, run: Term) -> Option<Call> {
+        let node = self.node(run);
+        let Op::Run(id) = node.op else { return None };
+        let definition = self.definition(id);
+        let (&list, rest) = node.operands.split_last().filter(|_| definition.over_list)?;
+        let (parameters, start) = rest.split_at(definition.parameters.len());
+        Some(Call { id, parameters: parameters.into(), start: start.into(), list })
+    }
+
+    /// The call that a term is a part of, and which part.
+    pub fn part_of(&self, term: Term) -> Option<(Call, usize)> {
+        let node = self.node(term);
+        if let Op::Part(part) = node.op { Some((self.call(node.operands[0])?, part)) } else { None }
+    }
+
+    fn run(&self, call: &Call, start: &[Term], list: Term) -> Term {
+        self.make(Op::Run(call.id), [&call.parameters, start, &[list]].concat(), Sort::Bool)
+    }
+
+    pub fn parts(&self, run: Term) -> Vec<Term> {
+        let part = |(part, &start): (usize, &Term)| self.make(Op::Part(part), vec![run], self.sort(start));
+        self.call(run).map_or_else(Vec::new, |call| call.start.iter().enumerate().map(part).collect())
+    }
+
+    /// The list whose items, one by one, only add to this collection.
+    pub fn source(&self, collection: Term) -> Option<Term> {
+        let node = self.node(collection);
+        match (&node.op, &node.operands[..]) {
+            (Op::Apply(Reverse | Take | Drop), &[list, ..]) | (Op::Apply(Append), &[_, list]) => Some(list),
+            (Op::Apply(MapKeys), &[entries]) => self.source(entries),
+            (Op::If, &[_, list, other] | &[_, other, list]) if other == self.apply(NoItems, &[]) => Some(list),
+            _ => self
+                .part_of(collection)
+                .filter(|(call, part)| self.only_grows(call.id, *part))
+                .map(|(call, _)| call.list),
+        }
+    }
+
+    /// The list, its source, and so on.
+    pub fn chain(&self, list: Term) -> Vec<Term> {
+        std::iter::successors(Some(list), |&list| self.source(list)).collect()
+    }
+
+    fn only_grows(&self, id: LoopId, part: usize) -> bool {
+        let definition = self.definition(id);
+        let grown_from = |node: &crate::model::Node| match (&node.op, &node.operands[..]) {
+            (Op::Apply(Push | SetAdd | Append | MapSet), &[before, ..]) => vec![before],
+            (Op::If, branches) => branches[1..].into(),
+            (Op::Part(part), &[run]) => {
+                self.call(run).filter(|it| self.only_grows(it.id, *part)).map_or(vec![], |it| vec![it.start[*part]])
+            }
+            _ => vec![],
+        };
+        let is_own = |node: &crate::model::Node| node.op == Op::Local(definition.parameters.len() + part);
+        let nodes = self.reach(&[definition.step[part]], grown_from).into_iter().map(|term| self.node(term));
+        nodes.into_iter().all(|node| is_own(&node) || !grown_from(&node).is_empty())
+    }
+
+    /// The roots with `list` for the symbol `seen`, and each loop over it unfolded as far as `list` shows.
+    pub fn unfold(&self, roots: &[Term], seen: Term, list: Term) -> Vec<Term> {
+        let mut unfolding = Unfolding { terms: self, images: [(seen, list)].into(), states: HashMap::new() };
+        roots.iter().map(|&root| unfolding.term(root)).collect()
+    }
+}
+
+struct Unfolding<'a> {
+    terms: &'a Terms,
+    images: HashMap<Term, Term>,
+    states: HashMap<Term, Vec<Term>>,
+}
+
+impl Unfolding<'_> {
+    fn term(&mut self, term: Term) -> Term {
+        if let Some(&image) = self.images.get(&term) {
+            return image;
+        }
+        let (terms, node) = (self.terms, self.terms.node(term));
+        let operands: Vec<Term> = node.operands.iter().map(|&operand| self.term(operand)).collect();
+        let image = match node.op {
+            _ if operands == node.operands => term,
+            Op::Part(part) if terms.call(operands[0]).is_some() => self.state(operands[0])[part],
+            _ => self.expose(terms.make(node.op.clone(), operands, node.sort)),
+        };
+        self.images.insert(term, image);
+        image
+    }
+
+    /// Brings a `Push` or an `If` to the outside of a list.
+    fn expose(&self, list: Term) -> Term {
+        let (terms, node) = (self.terms, self.terms.node(list));
+        let (function, position) = match node.op {
+            Op::Apply(SetAdd) => {
+                let (set, item) = (node.operands[0], node.operands[1]);
+                return terms.ite(terms.apply(SetHas, &[set, item]), set, terms.apply(Push, &[set, item]));
+            }
+            Op::Apply(function @ (Reverse | Take | Drop | MapKeys)) => (function, 0),
+            Op::Apply(Append) => (Append, 1),
+            _ => return list,
+        };
+        let on = |inner: Term| {
+            let mut operands = node.operands.clone();
+            operands[position] = inner;
+            self.expose(terms.apply(function, &operands))
+        };
+        let inner = terms.node(node.operands[position]);
+        match (function, &inner.op, &inner.operands[..]) {
+            (_, Op::If, &[condition, yes, no]) => terms.ite(condition, on(yes), on(no)),
+            (Append, Op::Apply(NoItems), _) => node.operands[0],
+            (_, Op::Apply(NoItems | NoEntries), _) => terms.apply(NoItems, &[]),
+            (MapKeys, Op::Apply(MapSet), &[entries, key, _]) => self.expose(terms.apply(SetAdd, &[on(entries), key])),
+            (Append, Op::Apply(Push), &[items, item]) => terms.apply(Push, &[on(items), item]),
+            (Reverse, Op::Apply(Push), &[items, item]) => {
+                terms.apply(Append, &[terms.apply(Push, &[terms.apply(NoItems, &[]), item]), on(items)])
+            }
+            (Take | Drop, Op::Apply(Push), &[items, item]) => {
+                let short = terms.apply(Lt, &[terms.apply(Length, &[items]), node.operands[1]]);
+                let kept = if function == Take { short } else { terms.not(short) };
+                terms.ite(kept, terms.apply(Push, &[on(items), item]), on(items))
+            }
+            _ => list,
+        }
+    }
+
+    /// The last state of a run.
+    fn state(&mut self, run: Term) -> Vec<Term> {
+        let terms = self.terms;
+        let Some(call) = terms.call(run).filter(|_| !self.states.contains_key(&run)) else {
+            return self.states.get(&run).cloned().unwrap_or_default();
+        };
+        let list = terms.node(self.expose(call.list));
+        let mut on = |start: &[Term], list| self.state(terms.run(&call, start, list));
+        let state = match (&list.op, &list.operands[..]) {
+            (Op::Apply(NoItems), _) => call.start.clone(),
+            (Op::Apply(Push), &[items, item]) => {
+                let locals =
+                    [call.parameters.clone(), on(&call.start, items), vec![item, terms.apply(Length, &[items])]]
+                        .concat();
+                let local = |term| if let Op::Local(slot) = terms.node(term).op { Some(locals[slot]) } else { None };
+                terms.replace(&terms.definition(call.id).step, local)
+            }
+            (Op::If, &[condition, yes, no]) => on(&call.start, yes)
+                .into_iter()
+                .zip(on(&call.start, no))
+                .map(|(yes, no)| terms.ite(condition, yes, no))
+                .collect(),
+            (Op::Apply(Append), &[first, second]) if terms.node(first).op == Op::Apply(Push) => {
+                let between = on(&call.start, first);
+                on(&between, second)
+            }
+            _ => terms.parts(run),
+        };
+        self.states.insert(run, state.clone());
+        state
+    }
+}
