@@ -15,7 +15,7 @@ function nearby(generator: Generator, value: number | string): number | string {
   if (typeof value === "string") return variantOf(value, random, () => generator.string()).slice(0, 400);
   const constant = random.pick(domain.mined.numbers) ?? 1;
   return random.pick([
-    value + 1, value - 1, value + 1, value - 1, 0 - value, value * 2, value * 10, Math.floor(value / 2) + 0, value + 0.5,
+    value + 1, value - 1, value + 1, value - 1, -value, -value, value * 2, value * 10, Math.floor(value / 2) + 0, value + 0.5,
     value + constant, value - constant, adjacent(value, random.pick([-1, 1])), value + 2 ** random.pick([8, 16, 32]),
   ]);
 }
@@ -75,6 +75,8 @@ export function mutated(generator: Generator, parent: Input): Input {
   const input = copy(parent);
   generator.recall(input);
   for (let changes = random.pick([1, 1, 1, 2, 3]); changes > 0; changes--) {
+    // An alias of what the last change made could end up inside it.
+    generator.made.length = 0;
     const places = domain.places(input);
     if (places.length > 0) changePlace(generator, input, random.pick(places), places);
   }

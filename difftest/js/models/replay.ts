@@ -79,11 +79,21 @@ function sampleShape({ original }: Pair, expression: string): Input {
   return inputOf([call]);
 }
 
+function isWellTyped({ domain }: Pair, input: Input): boolean {
+  try {
+    return domain.types.fits(input, domain.inputType);
+  } catch (error) {
+    // A sample may be cyclic or very deep. As far as the stack went, it was well typed.
+    if (error instanceof RangeError) return true;
+    throw error;
+  }
+}
+
 export function replay(pair: Pair, source: Source): Replayed {
-  const { types, inputType, named } = pair.domain;
+  const { named } = pair.domain;
   const input = typeof source === "string" ? sampleShape(pair, source) : source;
   const broken = firstBroken(input, named.filter((name) => ABOUT_INPUTS.includes(name)));
-  if (!types.fits(input, inputType)) return { outside: "the arguments do not have the declared types" };
+  if (!isWellTyped(pair, input)) return { outside: "the arguments do not have the declared types" };
   if (broken) return { outside: `the arguments do not satisfy \`${broken}\`` };
   if (!pair.admits(source, { fuel: Infinity, ms: REPLAY_MS })) return { outside: "the arguments do not satisfy the assumptions" };
 

@@ -11,7 +11,7 @@ import { isCollection, isRecord, isShape, shapesOf, weightOf } from "../values/s
 import { type Place, valueAt } from "../values/types.ts";
 
 const TRIES = 6;
-const ALLOWANCE = { fuel: 50 * LARGE.fuel, ms: 3000 };
+const ALLOWANCE = { fuel: 5 * LARGE.fuel, ms: 3000 };
 
 /** Values come from a range about as wide as the collections are long, so look-ups both hit and miss. */
 function styleFor({ random }: Search, size: number, attempt: number): Style {

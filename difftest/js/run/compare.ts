@@ -18,6 +18,8 @@ const STUCK_ASPECT: Record<Stuck, Aspect> = { fuel: "hang", time: "hang", stack:
 
 export const isExhaustion = ({ aspect }: Mismatch): boolean => aspect === "hang" || aspect === "stack" || aspect === "memory";
 
+export const LOOKALIKES = "is a different one of the caller's equal objects on each side";
+
 const versus = (a: string, b: string): string => `${a} in the original and ${b} in the rewrite`;
 
 /** A way into a snapshot: each shape on it, with the index of the next. */
@@ -54,7 +56,7 @@ function claimAbout(x: Value, y: Value, visit: number): Omit<Fork, "trail"> | un
   if (x.origin !== y.origin) {
     if (x.origin < 0 || y.origin < 0) return shared((place) => `${place} is ${versus(whose(x), whose(y))}`);
     return shared((place) =>
-      show(x) !== show(y) ? `${place} is ${versus(show(x), show(y))}` : `${place} is not the same one of the caller's objects on both sides`
+      show(x) !== show(y) ? `${place} is ${versus(show(x), show(y))}` : `${place} ${LOOKALIKES}`
     );
   }
   if (x.visit === visit || y.visit === visit) {

@@ -3,7 +3,11 @@
 import { cpuMs, note } from "../../../sandbox/js/channel.ts";
 import { TIMED_OUT, within } from "../../../sandbox/js/realm.ts";
 
+const MAX_SLOWDOWN = 10;
+
 let watched = false;
+/** How much faster the clock ran than processor time, when it last ran out. */
+let slowdown = 1;
 
 /**
  * Gives `task` that much processor time. On a busy machine the clock runs out first, and then `task` starts again.
@@ -11,7 +15,7 @@ let watched = false;
  */
 export function limited<T>(ms: number, task: () => T, again = true): T | typeof TIMED_OUT {
   if (watched) return task();
-  for (let clock = ms * 1.25;;) {
+  for (let clock = ms * 1.25 * slowdown;;) {
     const started = cpuMs();
     let result: T | typeof TIMED_OUT;
     watched = true;
@@ -20,9 +24,11 @@ export function limited<T>(ms: number, task: () => T, again = true): T | typeof 
     } finally {
       watched = false;
     }
+    if (result !== TIMED_OUT) return result;
     const used = cpuMs() - started;
-    if (result !== TIMED_OUT || !again || used >= ms * 0.75 || clock >= ms * 10) return result;
-    clock = Math.min(ms * 10, clock * Math.max(2, 1.25 * ms / used));
+    slowdown = Math.min(MAX_SLOWDOWN, Math.max(1, clock / used));
+    if (!again || used >= ms * 0.75 || clock >= ms * MAX_SLOWDOWN) return result;
+    clock = ms * 1.25 * slowdown;
   }
 }
 

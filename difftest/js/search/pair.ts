@@ -104,8 +104,9 @@ export class Pair {
 
   /** Tells a rewrite that is merely slow on this input from one that may never end. */
   withoutFuel({ source, original }: Suspect): Finding {
+    const patient = this.#judge(source, original, () => this.run(this.rewrite!, source, LARGE));
+    if (patient.kind !== "suspect" || patient.rewrite.stuck !== "fuel") return patient;
     const rewrite = this.#plainRewrite ??= new Side("rewrite", this.codes.rewrite!, "plain");
-    this.spent += LARGE.fuel;
     return this.#judge(source, original, () => rewrite.run(source, { fuel: Infinity, ms: SMALL.ms }, this.detail));
   }
 

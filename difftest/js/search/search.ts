@@ -166,7 +166,7 @@ export class Search implements Laboratory {
     const settled = settle(this.pair, suspect, allowance, allowance === SMALL ? this.agreed : []);
     if (settled === "unsteady") this.doubt ??= { doubt: "unsteady" };
     if (typeof settled !== "string") this.difference = settled;
-    else this.pair.spent += 100 * FUEL_PER_INPUT;
+    else this.pair.spent += (suspect.rewrite.stuck === "fuel" ? 1 : 100) * FUEL_PER_INPUT;
   }
 
   #stopTracing(): void {

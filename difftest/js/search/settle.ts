@@ -1,12 +1,12 @@
 // From a suspect to a difference that replays, or to the reason why it is none.
 
-import { compare, isExhaustion } from "../run/compare.ts";
+import { compare, isExhaustion, LOOKALIKES } from "../run/compare.ts";
 import type { Source } from "../run/observe.ts";
 import type { Allowance } from "../run/side.ts";
 import { callsOf, followUpsOf, type Input, inputOf } from "../values/input.ts";
 import { copy, shapesOf, weightOf } from "../values/shape.ts";
 import { LARGE, type Pair, SMALL, type Suspect } from "./pair.ts";
-import { shrink } from "./shrink.ts";
+import { distinguished, shrink } from "./shrink.ts";
 
 /** How long the original may take when a counterexample is replayed. */
 export const REPLAY_MS = 20_000;
@@ -42,6 +42,12 @@ function withMargin(input: Input): Input {
   return larger;
 }
 
+function legible(pair: Pair, input: Input, allowance: Allowance): Input {
+  const showsLookalikes = (it: Input) => probeAfresh(pair, it, allowance)?.mismatch.point([]).includes(LOOKALIKES);
+  if (allowance !== SMALL || !showsLookalikes(input)) return input;
+  return [...distinguished(input)].slice(0, 40).find((trial) => showsLookalikes(trial) === false) ?? input;
+}
+
 /** The inputs to replay, the best first. */
 function candidates(pair: Pair, { source, mismatch, original }: Suspect): Source[] {
   if (typeof source === "string") return [source];
@@ -53,7 +59,7 @@ function candidates(pair: Pair, { source, mismatch, original }: Suspect): Source
     if (found?.rewrite.stuck === "time" || found?.rewrite.stuck === "memory") slowRuns++;
     return found !== undefined && (isExhaustion(found.mismatch) ? found.mismatch.aspect === exhaustion : true);
   };
-  if (exhaustion !== "stack") return [...new Set([shrink(source, fails, false), source])];
+  if (exhaustion !== "stack") return [...new Set([legible(pair, shrink(source, fails, false), allowance), source])];
   // Recursion that never ends overflows on small inputs too, and those shrink like any other.
   const small = weightOf(source) < 1000 && original.spent < 1000;
   return small ? [shrink(source, fails, true), source] : [withMargin(source), source];

@@ -37,7 +37,7 @@ export function costOf(input: Input): number {
     if (kind === "series" || kind === "text" || kind === "chain") cost += 30 + 10 * Math.log2(1 + count);
     for (const key of keys) cost += oddness(key) / (INHERITED_NAMES.includes(key) ? 1 : 4);
     for (const item of items) {
-      cost += isShape(item) ? 1 : 1 + oddness(item);
+      cost += isShape(item) ? 1 : kind === "text" && item === "" ? 0 : 1 + oddness(item);
       references += Number(isShape(item));
     }
   }
@@ -85,6 +85,7 @@ function* removals({ items, kind, keys }: Shape, stride: number): Generator<Edit
 function* replacements(item: Value, index: number, holder: Shape): Generator<Edit> {
   const put = (make: (now: Shape) => Value): Edit => (shape) => shape.items[index] = make(shape.items[index] as Shape);
   if (!isShape(item)) {
+    if (holder.kind === "text") yield put(() => "");
     for (const simpler of simplerThan(item)) {
       if (oddness(simpler) >= oddness(item) || (holder.kind === "text" && typeof simpler !== "string")) continue;
       if (typeof simpler === typeof item) yield (_, root) => substitute(root, item, simpler);
@@ -161,4 +162,16 @@ export function shrink(start: Input, fails: (input: Input) => boolean, keepSizes
     for (let position = 0; position < shapesOf(best).length && budget > 0;) if (!improve(position)) position++;
   }
   return best;
+}
+
+/** Shrinking makes objects look alike. Where it matters which is which, one changed field shows it. */
+export function* distinguished(input: Input): Generator<Input> {
+  for (const [position, shape] of [...shapesOf(input).entries()].reverse()) {
+    for (const [index, item] of isRecord(shape) ? shape.items.entries() : []) {
+      if (typeof item !== "string" && typeof item !== "number") continue;
+      const trial = copy(input);
+      shapesOf(trial)[position]!.items[index] = typeof item === "number" ? item + 1 : item === "b" ? "c" : "b";
+      yield trial;
+    }
+  }
 }

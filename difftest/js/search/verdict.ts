@@ -29,9 +29,8 @@ export type Verdict = { agree: Tally } | { differ: Difference } | { inconclusive
 export function search(pair: Pair, { seed, inputs }: Budget): Search {
   const search = new Search(pair, seed);
   if (pair.domain.overloads.length === 0) return search;
-  search.explore(inputs * 0.6);
+  search.explore(inputs);
   if (!search.difference) exploreLarge(search);
-  search.explore(inputs * 0.4);
   return search;
 }
 

@@ -7,7 +7,10 @@ const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 
 export function printPrimitive(value: Primitive): string {
   if (typeof value === "string") {
-    return JSON.stringify(value).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+    return JSON.stringify(value).replace(/[^ -~]/gu, (character) => {
+      const code = character.codePointAt(0)!.toString(16);
+      return code.length > 4 ? `\\u{${code}}` : `\\u${code.padStart(4, "0")}`;
+    });
   }
   return typeof value === "bigint" ? `${value}n` : Object.is(value, -0) ? "-0" : String(value);
 }

@@ -96,6 +96,8 @@ export class Types {
   }
 
   #holds(shape: Shape, type: Type): boolean {
+    // Only a user's sample holds instances, and what their prototypes provide is not in the shape.
+    if (shape.kind === "instance" || shape.kind === "error") return type.kind === "object" || type.kind === "unsupported";
     switch (type.kind) {
       case "array":
       case "set":
