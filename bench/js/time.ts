@@ -46,7 +46,8 @@ export function time({ target, args, fresh, warmUpMs, measureMs }: Run, start: S
   const firstMs = batch([args]);
   if (firstMs >= LONG_CALL_MS) return firstMs * 1e6;
   const after = contents(args);
-  const writes = before.length !== after.length || before.some((value, index) => !Object.is(value, after[index]));  ageInput();
+  const writes = before.length !== after.length || before.some((value, index) => !Object.is(value, after[index]));
+  ageInput();
 
   let calls = 1;
   let inputs = [args];
