@@ -15,6 +15,7 @@ use faithful_pipeline::{self as pipeline, Install, Level, Problem, Request, Rewr
 #[command(
     name = "faithful",
     version,
+    max_term_width = 100,
     after_help = "\
 Exit codes: 0 accepted, 1 rejected, 2 needs a decision, 3 could not run.
 

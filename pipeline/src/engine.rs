@@ -2,7 +2,7 @@
 
 use std::{
     path::PathBuf,
-    sync::{Arc, Mutex, PoisonError, mpsc},
+    sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc},
     thread::{self, Scope, ScopedJoinHandle},
     time::Duration,
 };
@@ -30,7 +30,23 @@ pub(crate) struct Workers {
     pub compiler: Compiler,
     pub session: Session,
     /// Their own, since they outlive a job.
-    pub kill: Cancel,
+    kill: Cancel,
+    pub kill_session: Cancel,
+}
+
+impl Workers {
+    /// Returns at once.
+    fn start(toolchain: &Toolchain) -> Result<Self> {
+        let kill = Cancel::new();
+        let (compiler, kill_session) = (Compiler::start_under(toolchain, &kill)?, kill.child());
+        Ok(Self { compiler, session: Session::start_under(toolchain, &kill_session)?, kill, kill_session })
+    }
+
+    pub fn restart_session(&mut self, toolchain: &Toolchain) -> Result<()> {
+        self.kill_session = self.kill.child();
+        self.session = Session::start_under(toolchain, &self.kill_session)?;
+        Ok(())
+    }
 }
 
 /// One request, while it runs.
@@ -77,6 +93,9 @@ impl Engine {
 
 impl Job<'_> {
     fn run(&self, command: &Command) -> Result<Report> {
+        if !matches!(command, Command::Setup | Command::Doctor) {
+            self.warm_up();
+        }
         match command {
             Command::Check { target, rewrite, rigour } => check::run(self, target, rewrite, rigour).map(Report::Check),
             Command::CheckSince(since) => changes::run(self, since),
@@ -92,23 +111,26 @@ impl Job<'_> {
         if self.cancel.is_cancelled() { Err(Problem::cancelled()) } else { Ok(()) }
     }
 
-    /// Warm workers if there are any, or else ones that go on starting while `work` parses. After an error their
-    /// state is unknown, so they are not used again.
+    fn idle(&self) -> MutexGuard<'_, Vec<Workers>> {
+        self.engine.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Lets the compiler load while the sources are parsed. If it cannot start, the stage that needs it says why.
+    fn warm_up(&self) {
+        let mut idle = self.idle();
+        if idle.is_empty() {
+            idle.extend(Workers::start(self.toolchain));
+        }
+    }
+
+    /// After an error the workers' state is unknown, so they are not used again.
     pub fn with_workers<T>(&self, work: impl FnOnce(&mut Workers) -> Result<T>) -> Result<T> {
-        let idle = || self.engine.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let warm = idle().pop();
-        let mut workers = match warm {
-            Some(workers) => workers,
-            None => {
-                let kill = Cancel::new();
-                let compiler = Compiler::start_under(self.toolchain, &kill)?;
-                Workers { compiler, session: Session::start_under(self.toolchain, &kill)?, kill }
-            }
-        };
+        let warm = self.idle().pop();
+        let mut workers = warm.map_or_else(|| Workers::start(self.toolchain), Ok)?;
         let kill = workers.kill.clone();
         let result = relaying(&self.cancel, || kill.cancel(), || work(&mut workers))?;
         if !kill.is_cancelled() {
-            idle().push(workers);
+            self.idle().push(workers);
         }
         Ok(result)
     }

@@ -48,8 +48,11 @@ pub(crate) struct Funnel<'a> {
 impl Funnel<'_> {
     /// Afterwards the session still holds the pair.
     pub fn judge(&self, workers: &mut Workers, rewrite: &Function) -> Result<Judgement> {
-        if rewrite.impurity().is_some() {
-            return self.gates(&mut workers.compiler, rewrite)?.ok_or_else(|| Problem::our_bug("purity changed"));
+        // Impure code is never run. Its type errors still come first.
+        if rewrite.impurity().is_some()
+            && let Some(rejection) = self.gates(&mut workers.compiler, rewrite)?
+        {
+            return Ok(rejection);
         }
         let (tested, formal) = thread::scope(|scope| {
             let (signal, tests) = Signal::new(&self.job.cancel);
@@ -85,16 +88,17 @@ impl Funnel<'_> {
     }
 
     fn test(&self, workers: &mut Workers, rewrite: &Function) -> Result<Result<Agreement, Judgement>> {
-        let Workers { compiler, session, .. } = workers;
+        let Workers { compiler, session, kill_session, .. } = workers;
         let stage = self.job.events.start(Stage::Differential);
         let (gates, verdict) = both(
-            || self.gates(compiler, rewrite),
+            || self.gates(compiler, rewrite).inspect(|rejection| rejection.iter().for_each(|_| kill_session.cancel())),
             || {
                 session.load(&self.original.subject(Some(&rewrite.unit.script())))?;
                 Ok(session.compare(&self.budget)?)
             },
         );
         if let Some(rejection) = gates? {
+            workers.restart_session(self.job.toolchain)?;
             return Ok(Err(rejection));
         }
         Ok(match verdict? {

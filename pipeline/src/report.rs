@@ -102,13 +102,7 @@ impl Checked {
     /// The outcome in one line.
     pub fn summary(&self) -> String {
         match (&self.counterexample, self.reasons.first()) {
-            (Some(found), _) => {
-                let calls = found.shown.join(", then ");
-                format!(
-                    "on {calls} the original {}, and the rewrite {}: {}",
-                    found.original, found.rewrite, found.difference
-                )
-            }
+            (Some(found), _) => format!("on {}, {}", found.shown.join(", then "), found.difference),
             (None, Some(reason)) => reason.to_string(),
             (None, None) => self.claim.title.clone(),
         }

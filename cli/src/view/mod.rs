@@ -12,17 +12,16 @@ use std::{
 
 use faithful_pipeline::{Client, Download, Event, Report};
 
-use self::{page::Page, progress::Progress};
+use self::progress::Progress;
 
 pub struct Terminal {
     progress: Mutex<Progress>,
-    for_a_program: bool,
 }
 
 impl Terminal {
     /// When standard output is `for_a_program`, what is meant for people goes to standard error.
     pub fn new(for_a_program: bool) -> Self {
-        Self { progress: Mutex::new(Progress::new(for_a_program)), for_a_program }
+        Self { progress: Mutex::new(Progress::new(for_a_program)) }
     }
 
     fn progress(&self) -> MutexGuard<'_, Progress> {
@@ -30,13 +29,16 @@ impl Terminal {
     }
 
     pub fn conclude(&self, report: &Report, json: bool) {
-        self.progress().clear();
+        let mut progress = self.progress();
+        progress.clear();
         if json {
             return print(&format!("{:#}\n", serde_json::json!(report)));
         }
-        let mut page = Page::new(self.for_a_program || matches!(report, Report::Error { .. }));
-        report::render(&mut page, report);
-        page.print();
+        if matches!(report, Report::Error { .. }) {
+            progress.page.switch_to_stderr();
+        }
+        report::render(&mut progress.page, report);
+        progress.page.print();
         if let Report::Translate(translated) = report {
             print(translated.emitted.as_deref().unwrap_or_default());
         }

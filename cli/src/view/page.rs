@@ -29,21 +29,28 @@ pub struct Page {
     text: String,
     to_stderr: bool,
     width: usize,
+    after_gap: bool,
 }
 
 impl Page {
     pub fn new(to_stderr: bool) -> Self {
         let stream = if to_stderr { Term::stderr() } else { Term::stdout() };
         let width = stream.size_checked().map_or(WIDEST, |(_, columns)| columns.into());
-        Self { text: String::new(), to_stderr, width: width.clamp(NARROWEST, WIDEST) }
+        Self { text: String::new(), to_stderr, width: width.clamp(NARROWEST, WIDEST), after_gap: false }
     }
 
-    pub fn print(self) {
+    /// Prints what has been added since the last time.
+    pub fn print(&mut self) {
+        let text = std::mem::take(&mut self.text);
         if self.to_stderr {
-            io::stderr().write_all(self.text.as_bytes()).ok();
+            io::stderr().write_all(text.as_bytes()).ok();
         } else {
-            super::print(&self.text);
+            super::print(&text);
         }
+    }
+
+    pub fn switch_to_stderr(&mut self) {
+        self.to_stderr = true;
     }
 
     /// All text passes through here, so that a control character in a user's file cannot drive the terminal.
@@ -70,10 +77,11 @@ impl Page {
             parts.iter().filter(|(_, text)| !text.is_empty()).map(|(tone, text)| self.paint(*tone, text)).collect();
         self.text += format!("{MARGIN}{painted}").trim_end();
         self.text.push('\n');
+        self.after_gap = false;
     }
 
     pub fn gap(&mut self) {
-        if !self.text.ends_with("\n\n") {
+        if !std::mem::replace(&mut self.after_gap, true) {
             self.text.push('\n');
         }
     }

@@ -22,7 +22,9 @@ pub struct Progress {
     /// Drawn on standard error, and only if that is a terminal.
     bars: MultiProgress,
     running: HashMap<Stage, ProgressBar>,
-    for_a_program: bool,
+    pub page: Page,
+    /// A program's log is spared the stages.
+    silent: bool,
     /// Many functions get one line each, so their stages leave none.
     listing: bool,
     function: String,
@@ -31,11 +33,15 @@ pub struct Progress {
 impl Progress {
     pub fn new(for_a_program: bool) -> Self {
         let (bars, running) = Default::default();
-        Self { bars, running, for_a_program, listing: false, function: String::new() }
+        let silent = for_a_program && !io::stderr().is_terminal();
+        Self { bars, running, page: Page::new(for_a_program), silent, listing: false, function: String::new() }
     }
 
     pub fn show(&mut self, event: &Event) {
-        let mut page = Page::new(self.for_a_program);
+        if self.silent {
+            return;
+        }
+        let page = &mut self.page;
         match event {
             Event::Changes { base, functions } => {
                 self.listing = true;
@@ -50,7 +56,7 @@ impl Progress {
                 page.line(&[(Tone::Strong, name), (Tone::Quiet, &format!("  {file}"))]);
                 page.gap();
             }
-            Event::Checked { result } => report::one_line(&mut page, result),
+            Event::Checked { result } => report::one_line(page, result),
             Event::Candidate { number, of, rules } if *of > 1 => {
                 page.gap();
                 page.line(&[(Tone::Quiet, &format!("Rewrite {number} of {of}: {}", rules.join(", ")))]);
@@ -72,14 +78,12 @@ impl Progress {
                     bar.finish_and_clear();
                 }
                 if !self.listing {
-                    ended(&mut page, *stage, *status, detail, *milliseconds);
+                    ended(page, *stage, *status, detail, *milliseconds);
                 }
             }
             Event::Candidate { .. } | Event::Finished { .. } => {}
         }
-        if !self.for_a_program || io::stderr().is_terminal() {
-            self.bars.suspend(|| page.print());
-        }
+        self.bars.suspend(|| self.page.print());
     }
 
     pub fn clear(&mut self) {

@@ -62,15 +62,17 @@ fn counterexample(page: &mut Page, found: &Counterexample) {
     }
     page.field("Original", &found.original);
     page.field("Rewrite", &found.rewrite);
-    page.field("Difference", &found.difference);
+    if !(found.difference.contains(&found.original) && found.difference.contains(&found.rewrite)) {
+        page.field("Difference", &found.difference);
+    }
     if !found.admitted_by.is_empty() {
         page.gap();
         page.prose(
             Tone::Plain,
-            "The tests found no difference outside a narrow class of inputs. If you never pass those:",
+            "Only a narrow class of inputs was found to differ. If you never use those, the tests pass with",
         );
-        let flags: Vec<_> = found.admitted_by.iter().flat_map(|name| ["--assume", name]).collect();
-        page.command("Add", &flags);
+        let flags: Vec<_> = found.admitted_by.iter().map(|name| format!("--assume {name}")).collect();
+        page.line(&[(Tone::Command, &format!("  {}", flags.join(" ")))]);
     }
     page.gap();
     page.line(&[(Tone::Quiet, "A test to keep (vitest)")]);
@@ -277,7 +279,7 @@ fn speed(page: &mut Page, improvement: &Improvement) {
 fn health(page: &mut Page, result: &Health) {
     for check in &result.checks {
         let mark = if check.ok { (Tone::Good, "✓ ") } else { (Tone::Bad, "✗ ") };
-        page.hanging(&[mark, (Tone::Plain, &format!("{:<14}", check.name))], Tone::Plain, &check.detail);
+        page.line(&[mark, (Tone::Plain, &format!("{:<14}", check.name)), (Tone::Plain, &check.detail)]);
         if let Some(fix) = &check.fix {
             page.hanging(&[(Tone::Command, &format!("{:16}→ ", ""))], Tone::Plain, fix);
         }
