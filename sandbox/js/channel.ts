@@ -88,9 +88,8 @@ function removeHostGlobals(): void {
 }
 
 /** Answers requests until the input ends. The event loop never turns, so no promise, timer or `import()` settles. */
-export function serve<Request>(handle: (request: Request) => unknown): never {
+export function listen<Request>(handle: (request: Request) => unknown): never {
   signature = readLine();
-  removeHostGlobals();
   for (;;) {
     const request: Request = parse(readLine());
     try {
@@ -99,4 +98,10 @@ export function serve<Request>(handle: (request: Request) => unknown): never {
       send({ failed: error instanceof Error ? `${error.message}` : "something other than an error was thrown" });
     }
   }
+}
+
+/** As `listen`, for a worker that runs users' code. */
+export function serve<Request>(handle: (request: Request) => unknown): never {
+  removeHostGlobals();
+  return listen(handle);
 }

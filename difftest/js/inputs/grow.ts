@@ -84,16 +84,21 @@ function chain(generator: Generator, place: Place, { size, filling }: Growth): S
   }
   const resolved = domain.types.resolve(place.type);
   const members = (type: Type): Type[] => (type.kind === "union" ? type.members.map((it) => domain.types.resolve(it)) : [type]);
-  for (let tries = 0; tries < 8; tries++) {
+  const links: Shape[] = [];
+  for (let tries = 0; tries < 12 && links.length < 4; tries++) {
     const holder = array([template(generator, generator.value(resolved, random.between(2, 5)), resolved, filling)]);
     const [top, ...below] = domain.types.places(holder, { kind: "array", element: resolved });
     const recurs = ({ type }: Place) => top && members(domain.types.resolve(type)).some((it) => keyOf(it) === keyOf(top.actual));
     const slot = random.pick(below.filter(recurs).slice(0, 2));
     if (slot === undefined) continue;
     slot.holder.items[slot.index] = new Shape("inner");
-    if (size * shapesOf(holder).length <= 800_000) return wrap(holder.items[0], generator.value(resolved, 100));
+    // The other children only add weight.
+    if (slot.holder.kind === "array" && below.some((it) => valueAt(it) === slot.holder && it.actual.kind === "array")) slot.holder.items = [valueAt(slot)];
+    links.push(holder);
   }
-  return undefined;
+  const [leanest] = links.sort((a, b) => shapesOf(a).length - shapesOf(b).length);
+  if (leanest === undefined || size * shapesOf(leanest).length > 2_000_000) return undefined;
+  return wrap(leanest.items[0], generator.value(resolved, 100));
 }
 
 function growPlace(generator: Generator, place: Place, growth: Growth): boolean {

@@ -88,6 +88,16 @@ export function sequence(generator: Generator, parent: Input, hasPrecondition: b
   const { random } = generator;
   const input = copy(parent);
   const first = callsOf(input)[0]!;
+  const leaf = random.pick(generator.domain.leaves(input, "number"));
+  if (leaf && random.chance(0.25)) {
+    // The one pair of arguments that `===` and a `Map` take for the same.
+    const [zero, other] = random.shuffled([0, -0]);
+    leaf.holder.items[leaf.index] = zero;
+    const before = copy(first);
+    leaf.holder.items[leaf.index] = other;
+    input.items[0] = array([before, first]);
+    return input;
+  }
   const calls = [first];
   // A call may change its arguments into ones that the assumptions rule out.
   const assumes = hasPrecondition || generator.domain.named.length > 0;

@@ -6,7 +6,7 @@ import { printExact } from "../values/print.ts";
 import { array, copy, instanceAt, isShape, type Shape, shapesOf, weightOf } from "../values/shape.ts";
 import { LARGE } from "./pair.ts";
 import type { Search } from "./search.ts";
-import { confirm } from "./settle.ts";
+import { confirm, withMargin } from "./settle.ts";
 
 const LARGEST = 200_000;
 /** Both sides are compared in full up to this weight. Above it the rewrite runs alone, to see whether it survives. */
@@ -117,15 +117,19 @@ export function exploreLarge(search: Search): void {
       if ((compared && !slow) || size < 1000 || !crashes(search, input) || !pair.admits(input, { ...LARGE, ms: 4 * LARGE.ms })) continue;
       const { stuck } = pair.run(pair.original, input, LARGE, "blind");
       if (stuck === "fuel" || stuck === "time") pending.push(input);
-      else if (stuck === undefined) decide(search, input);
+      else if (stuck === undefined) decide(search, input, true);
     }
   }
   if (!search.difference && pair.domain.mined.hashes) collide(search);
-  if (!search.difference && pending.length > 0) decide(search, pending[0]!);
+  if (!search.difference && pending.length > 0) decide(search, pending[0]!, false);
 }
 
-function decide(search: Search, input: Input): void {
-  const settled = confirm(search.pair, input);
+function decide(search: Search, input: Input, quick: boolean): void {
+  const { pair } = search;
+  const larger = withMargin(input);
+  // Where the original is known to be quick, a larger input is tried first, which overflows on any engine.
+  const roomy = quick && weightOf(larger) > weightOf(input) && pair.admits(larger, LARGE) ? confirm(pair, larger) : undefined;
+  const settled = typeof roomy === "object" ? roomy : confirm(pair, input);
   if (settled === "excused") search.doubt = { doubt: "unsettled", calls: printExact(input.items[0]) };
   else if (typeof settled !== "string") search.difference = settled;
 }

@@ -33,7 +33,7 @@ function withHistory(pair: Pair, input: Input, history: readonly Input[]): Suspe
   return undefined;
 }
 
-function withMargin(input: Input): Input {
+export function withMargin(input: Input): Input {
   const larger = copy(input);
   for (const shape of shapesOf(larger)) {
     const sized = shape.kind === "series" || shape.kind === "chain" || shape.kind === "text";

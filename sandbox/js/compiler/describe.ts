@@ -268,8 +268,9 @@ export class Describer {
     const index = indexes.find(({ keyType }) => keyType.flags & TypeFlags.String) ?? indexes[0];
     if (index) return { kind: "object", properties, index: { key: this.#type(index.keyType), value: this.#type(index.type) } };
 
-    // `Record<K, V>` has no members until `K` is known. The checker keeps `V` in a field that it does not declare.
+    // `Record<K, V>` has no members until `K` is known. Printing it makes the checker store `V`, in a private field.
     const open = properties.length === 0 && objectFlags(type) & ObjectFlags.Mapped;
+    if (open) this.#checker.typeToString(type, undefined, ts.TypeFormatFlags.InTypeAlias);
     const template: TS.Type | undefined = open ? Reflect.get(type, "templateType") : undefined;
     return { kind: "object", properties, index: open ? { key: STRING, value: template ? this.#type(template) : ANY } : null };
   }

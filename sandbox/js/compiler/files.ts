@@ -24,7 +24,9 @@ type MatchFiles = (
 function attempt<T>(action: () => T): T | undefined {
   try {
     return action();
-  } catch {
+  } catch (error) {
+    // An error of the file system has a code, and means that there is no such file for us.
+    if (!Object.hasOwn(error as object, "code")) throw error;
     return undefined;
   }
 }

@@ -1,7 +1,7 @@
 // The worker that keeps the TypeScript compiler running.
 
 import type * as TS from "typescript";
-import { serve } from "../channel.ts";
+import { listen } from "../channel.ts";
 import { firstRefused } from "./accepts.ts";
 import { type Files, FileView } from "./files.ts";
 import { compile, type Compiled, keepingNulls, settingsOf } from "./project.ts";
@@ -127,7 +127,7 @@ function answer(request: Request): unknown {
   }
 }
 
-serve((request: Request) => {
+listen((request: Request) => {
   const reply = answer(request);
   saveCodeCache();
   return reply;

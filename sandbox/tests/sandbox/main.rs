@@ -1,0 +1,2 @@
+mod compiler;
+mod worker;
