@@ -71,6 +71,12 @@ pub(crate) fn judge(linker: &mut Linker, target: &Id) -> Result<Verdict, Error> 
                 _ => {}
             }
         }
+        if findings.is_partial {
+            let message = "this reaches too much interlinked module state to tell whether it is pure".into();
+            let help = "move the computation to a function that takes and returns plain data, and name that";
+            let span = linker.item(roots[0]).span();
+            impurity.get_or_insert_with(|| objection(linker, span, "purity_unknown", message, help));
+        }
         if impurity.is_some() || owners.is_empty() {
             return Ok(Verdict { items, impurity, initial_writes });
         }

@@ -144,7 +144,20 @@ impl Machine<'_> {
             let mut inner = Values::new();
             match self.objects[object].kind {
                 Kind::Outside => continue,
-                Kind::Closure { .. } => inner = self.call_closure(object, &this, &anything, (0, 1), phase),
+                Kind::Closure { code, .. } => {
+                    // A class is used through instances of its own, not through its prototype.
+                    let is_class = matches!(code, Code::Constructor(_));
+                    let prototype = self.get(object, &"prototype".into());
+                    let has_methods = objects(&prototype).into_iter().any(|holder| self.watch(holder).len() > 1);
+                    let mut this = this;
+                    if is_class || has_methods {
+                        let instance = self.allocate((object, 0x80), Kind::Opaque);
+                        self.add(instance, Key::Prototype, &prototype);
+                        this = one(instance);
+                        inner = this.clone();
+                    }
+                    inner.extend(self.call_closure(object, &this, &anything, (0, 1), phase));
+                }
                 Kind::Bound => inner = self.call(&one(object), &this, &anything, site),
                 _ if phase == Phase::Call => self.note_read(object, Key::Any),
                 _ => {}
@@ -155,7 +168,11 @@ impl Machine<'_> {
                 _ => self.prototype_chain(object),
             };
             for holder in holders {
-                for held in objects(&self.gather(holder, |key| is_data(key) || matches!(key, Key::Accessor(_)))) {
+                let is_link =
+                    |key: &Key| matches!(key, Key::Name(name) if matches!(&**name, "prototype" | "constructor"));
+                for held in objects(
+                    &self.gather(holder, |key| is_data(key) && !is_link(key) || matches!(key, Key::Accessor(_))),
+                ) {
                     let is_method = matches!(self.objects[held].kind, Kind::Closure { code: Code::Function(_), .. });
                     pending.push((held, if is_method { one(object) } else { outside.clone() }));
                 }

@@ -233,6 +233,9 @@ impl<'a> Machine<'a> {
             Expr::Lit(Lit::Num(index)) if index.value.fract() == 0.0 && index.value < 1e15 => {
                 index.value.to_string().as_str().into()
             }
+            Expr::Ident(name) if self.surroundings.keys.contains_key(&name.to_id()) => {
+                self.surroundings.keys[&name.to_id()].clone()
+            }
             Expr::Member(access) if is_global_named(&access.obj, "Symbol") => {
                 static_key(&access.prop).map_or(Key::Any, |name| format!("@@{name}").as_str().into())
             }
@@ -382,6 +385,19 @@ impl<'a> Machine<'a> {
             }
         }
     }
+}
+
+/// The property name that `const name = "text"` or `const name = Symbol.for("text")` stands for.
+pub(super) fn constant_key(stmt: &Stmt) -> Option<(Id, Key)> {
+    let declarator = stmt.as_decl()?.as_var().filter(|decl| decl.kind == VarDeclKind::Const)?.decls.first()?;
+    let (prefix, text) = match declarator.init.as_deref()? {
+        Expr::Call(call) if is_global_named(&call.callee.as_expr()?.as_member()?.obj, "Symbol") => {
+            ("@@@", &*call.args.first()?.expr)
+        }
+        other => ("", other),
+    };
+    let name = format!("{prefix}{}", text.as_lit()?.as_str()?.value.to_string_lossy());
+    Some((declarator.name.as_ident()?.to_id(), name.as_str().into()))
 }
 
 fn is_global_named(expr: &Expr, name: &str) -> bool {

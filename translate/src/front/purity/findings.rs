@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use swc_common::{Span, Spanned};
 use swc_ecma_ast::Id;
 
+use super::expressions::constant_key;
 use super::heap::*;
 use super::suspects::names_of;
 use crate::front::error::{Error, Objection};
@@ -30,6 +31,8 @@ pub(super) struct Findings {
     pub all: Vec<Finding>,
     pub states: HashMap<usize, State>,
     pub unread: Vec<Id>,
+    /// The analysis ran out of work, so that something may be missing.
+    pub is_partial: bool,
 }
 
 impl Findings {
@@ -45,7 +48,9 @@ impl Findings {
         }
         let reassigned: HashSet<_> =
             linker.modules.iter().flat_map(|module| module.reassigned.iter().cloned()).collect();
-        let mut machine = Machine::new(Surroundings { declared, reassigned: &reassigned, foreign: &linker.foreign });
+        let keys = stmts.iter().filter_map(|(_, stmt)| constant_key(stmt)).collect();
+        let mut machine =
+            Machine::new(Surroundings { declared, keys, reassigned: &reassigned, foreign: &linker.foreign });
         for (item, stmt) in &stmts {
             machine.add_frame(Code::Item(stmt), None, Phase::Init(*item));
         }
@@ -70,7 +75,7 @@ impl Findings {
             let is_regex = matches!(object.kind, Kind::Regex { .. });
             Some((index, State { owner, id: object.id.clone(), is_regex, is_inert }))
         });
-        Self { all, states: states.collect(), unread: machine.unread }
+        Self { all, states: states.collect(), is_partial: machine.is_exhausted(), unread: machine.unread }
     }
 
     /// The state as the user knows it.
@@ -116,6 +121,11 @@ impl Findings {
                 }
                 None => return Ok(None),
             },
+            Event::Effect(Effect::Global(name)) if name.ends_with(".*") => {
+                let message =
+                    format!("a computed member of `{}` may be one that is not pure", name.trim_end_matches(".*"));
+                (classify(name).0, message, "name each member that is meant, for example in a table")
+            }
             Event::Effect(Effect::Global(name)) => {
                 let (code, what) = classify(name);
                 (code, format!("`{name}` {what}"), pass_it)

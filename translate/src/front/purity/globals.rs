@@ -27,7 +27,7 @@ impl Machine<'_> {
         let (owner, name) = path.split_once('.').unwrap_or((path, ""));
         let none = Values::new();
         match (owner, name) {
-            ("Function", _) => self.note(Event::Effect(Effect::Global(owner.into()))),
+            ("Function", "") => self.note(Event::Effect(Effect::Global(owner.into()))),
             ("Promise", _) => {
                 self.note(Event::Effect(Effect::Asynchronous));
                 self.release(&arguments.all(), site);

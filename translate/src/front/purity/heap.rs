@@ -14,6 +14,9 @@ use crate::front::link::{Foreign, ItemId};
 /// Past this many frames, calls of one closure share a frame. That is coarser, and still misses nothing.
 const PRECISE_FRAMES: usize = 20_000;
 
+/// How many values may be moved in all. Tens of thousands are usual; a whole framework's run time can exceed it.
+const WORK: usize = 4_000_000;
+
 /// When code runs. Module state is whatever was allocated in an `Init` phase.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Phase {
@@ -155,6 +158,8 @@ pub(super) enum Effect {
 pub(super) struct Surroundings<'a> {
     /// The item that declares each top-level name that is being run.
     pub declared: HashMap<Id, ItemId>,
+    /// Top-level constants that hold a string or a symbol, as property names.
+    pub keys: HashMap<Id, Key>,
     pub reassigned: &'a HashSet<Id>,
     pub foreign: &'a HashMap<Id, Foreign>,
 }
@@ -171,12 +176,13 @@ pub(super) struct Machine<'a> {
     pub objects: Vec<Object<'a>>,
     pub frames: Vec<Frame<'a>>,
     pub unread: Vec<Id>,
-    allocated: HashMap<(Site, usize), usize>,
+    allocated: HashMap<(Site, Phase, Option<usize>), usize>,
     variables: HashMap<(Id, Option<usize>), usize>,
     outsides: HashMap<Phase, usize>,
     entered: HashMap<(usize, Site, Phase), usize>,
     queue: VecDeque<usize>,
     queued: HashSet<usize>,
+    work: usize,
     /// The frame being run, the frame whose names are in scope, and the place.
     pub running: usize,
     pub scope: usize,
@@ -200,6 +206,7 @@ impl<'a> Machine<'a> {
             entered: HashMap::new(),
             queue: VecDeque::new(),
             queued: HashSet::new(),
+            work: 0,
             running: 0,
             scope: 0,
             span: Span::default(),
@@ -210,12 +217,16 @@ impl<'a> Machine<'a> {
 
     /// Runs frames until nothing grows.
     pub fn settle(&mut self) {
-        while let Some(frame) = self.queue.pop_front() {
+        while let Some(frame) = self.queue.pop_front().filter(|_| !self.is_exhausted()) {
             self.queued.remove(&frame);
             (self.running, self.scope) = (frame, frame);
             self.frames[frame].events.clear();
             self.run_frame();
         }
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        self.work > WORK
     }
 
     pub fn phase(&self) -> Phase {
@@ -252,11 +263,14 @@ impl<'a> Machine<'a> {
     }
 
     pub fn allocate(&mut self, site: Site, kind: Kind<'a>) -> usize {
-        if let Some(&known) = self.allocated.get(&(site, self.scope)) {
+        // Data made after initialisation is never state, so telling its frames apart would mostly cost time.
+        let is_distinct = matches!(self.phase(), Phase::Init(_)) || matches!(kind, Kind::Closure { .. } | Kind::Bound);
+        let key = (site, self.phase(), is_distinct.then_some(self.scope));
+        if let Some(&known) = self.allocated.get(&key) {
             return known;
         }
         let object = self.add_object(kind, self.phase(), None);
-        self.allocated.insert((site, self.scope), object);
+        self.allocated.insert(key, object);
         object
     }
 
@@ -334,6 +348,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn add(&mut self, object: usize, key: Key, values: &Values) {
+        self.work += values.len();
         let fields = &mut self.objects[object].fields;
         let before = fields.get(&key).map(BTreeSet::len);
         let held = fields.entry(key).or_default();
@@ -352,11 +367,19 @@ impl<'a> Machine<'a> {
     }
 
     pub fn get(&mut self, object: usize, key: &Key) -> Values {
-        self.watch(object).get(key).cloned().unwrap_or_default()
+        let held = self.watch(object).get(key).cloned().unwrap_or_default();
+        self.charge(held)
+    }
+
+    fn charge(&mut self, values: Values) -> Values {
+        self.work += 1 + values.len();
+        if self.is_exhausted() { Values::new() } else { values }
     }
 
     pub fn gather(&mut self, object: usize, wanted: impl Fn(&Key) -> bool) -> Values {
-        self.watch(object).iter().filter(|(key, _)| wanted(key)).flat_map(|(_, held)| held.iter().cloned()).collect()
+        let held =
+            self.watch(object).iter().filter(|(key, _)| wanted(key)).flat_map(|(_, held)| held).cloned().collect();
+        self.charge(held)
     }
 
     /// The objects in `values`, and all that they hold as data.

@@ -107,9 +107,9 @@ impl Machine<'_> {
         for target in targets {
             match target {
                 Value::Object(object) | Value::Buffer(object) => self.write_object(*object, key, values, site),
-                Value::Builtin(path) | Value::Method(path) => {
-                    self.note(Event::Effect(Effect::WriteBuiltin(path.clone())))
-                }
+                // Data may have a field named like a method, and `node.next.x = 1` means that field.
+                Value::Method(_) => {}
+                Value::Builtin(path) => self.note(Event::Effect(Effect::WriteBuiltin(path.clone()))),
                 Value::Host | Value::Unread(_) => self.release(values, site),
             }
         }
