@@ -2,7 +2,9 @@
 //!
 //! The inputs are the same symbolic ones that a comparison uses, so nothing is folded away before Z3 sees it.
 
-use faithful_ir::{Contents, Datum, Ending, Model, Origin, Program, Slot, Trial, Value};
+use std::cmp::Reverse;
+
+use faithful_ir::{Contents, Datum, Ending, Kind, Model, Origin, Program, Slot, Trial, Value};
 use itertools::Itertools;
 
 use crate::{
@@ -20,34 +22,38 @@ use crate::{
 const TRIALS: usize = 6;
 const PER_QUERY: u64 = 2_000_000;
 
-/// The first that is small enough is used. With each, how many rounds of a loop are followed.
-const SIZES: [(Sizes, usize); 3] = [
+/// Tried in turn until some trial fits. With each, how many rounds of a loop are followed.
+const SIZES: [(Sizes, usize); 4] = [
     (Sizes { items: 3, units: 5, shared_units: 8 }, 8),
     (Sizes { items: 2, units: 3, shared_units: 4 }, 5),
     (Sizes { items: 1, units: 2, shared_units: 2 }, 3),
+    (Sizes { items: 4, units: 16, shared_units: 40 }, 32),
 ];
 
 pub(crate) fn cross_check(z3: &mut Z3, model: &Model, program: &Program, trials: &[Trial]) -> Result<CrossCheck, Stop> {
     let words = question::survey(model, &[program])?.words;
+    // The largest that fit exercise the most.
+    let trials = trials.iter().enumerate().unique_by(|(_, trial)| &trial.arguments);
+    let trials =
+        trials.sorted_by_key(|(_, trial)| Reverse(trial.arguments.iter().map(size).sum::<usize>())).collect_vec();
     for (sizes, rounds) in SIZES {
         let t = Terms::new(MOST_TERMS / 8);
-        let mut world = match World::new(&t, model, &[program], sizes, question::numbers_for(model), &words) {
-            Err(Undecided::TooLarge) => continue,
-            world => world?,
+        let encode = || {
+            let mut world = World::new(&t, model, &[program], sizes, question::numbers_for(model), &words)?;
+            let (_, fails) = question::precondition(&mut world, rounds)?;
+            // A trial's table does not hold the opaque calls of the precondition.
+            let refused = if world.calls.is_empty() { fails } else { FALSE };
+            let behaviour = execute(&mut world, program, rounds)?;
+            if t.exhausted() { Err(Undecided::TooLarge) } else { Ok(Encoded { world, behaviour, refused }) }
         };
-        let behaviour = match execute(&mut world, program, rounds) {
-            Ok(behaviour) if !t.exhausted() => behaviour,
-            Ok(_) | Err(Undecided::TooLarge) => continue,
-            Err(why) => return Err(why.into()),
+        let encoded = match encode() {
+            Err(Undecided::TooLarge) => continue,
+            encoded => encoded?,
         };
         let mut agreed = 0;
-        // The largest that fit exercise the most.
-        let by_size = trials.iter().enumerate().unique_by(|(_, trial)| &trial.arguments);
-        for (index, trial) in
-            by_size.sorted_by_key(|(_, trial)| std::cmp::Reverse(trial.arguments.iter().map(size).sum::<usize>()))
-        {
+        for &(index, trial) in &trials {
             t.allow(MOST_TERMS);
-            match check(z3, &world, &behaviour, trial)? {
+            match check(z3, &encoded, trial)? {
                 Some(false) => return Ok(CrossCheck::Disagrees { trial: index }),
                 Some(true) => agreed += 1,
                 None => {}
@@ -56,13 +62,23 @@ pub(crate) fn cross_check(z3: &mut Z3, model: &Model, program: &Program, trials:
                 break;
             }
         }
-        return Ok(CrossCheck::Agrees { trials: agreed });
+        if agreed > 0 {
+            return Ok(CrossCheck::Agrees { trials: agreed });
+        }
     }
     Ok(CrossCheck::Agrees { trials: 0 })
 }
 
+struct Encoded<'a> {
+    world: World<'a>,
+    behaviour: Behaviour,
+    /// Where the precondition turns the arguments away, which it may do for no real run.
+    refused: Term,
+}
+
 /// Whether Z3 shows that the encoding ends as the trial did. `None` if the trial lies outside the sizes.
-fn check(z3: &mut Z3, world: &World, behaviour: &Behaviour, trial: &Trial) -> Result<Option<bool>, Stop> {
+fn check(z3: &mut Z3, encoded: &Encoded, trial: &Trial) -> Result<Option<bool>, Stop> {
+    let Encoded { world, behaviour, refused } = encoded;
     let t = world.t;
     let tag_all = |values: &[Value]| values.iter().map(|value| tag(t, value)).collect_vec();
     let arguments = world::are(t, &world.arguments, &tag_all(&trial.arguments));
@@ -75,6 +91,7 @@ fn check(z3: &mut Z3, world: &World, behaviour: &Behaviour, trial: &Trial) -> Re
         .map(|call| world.answers(call.opaque, &tag_all(&call.operands), &tag_ending(t, &call.ending)));
     let table = t.all(table);
     let Some(expected) = expectation(t, world.model, behaviour, trial) else { return Ok(None) };
+    let expected = t.and(expected, !*refused);
     let is_cut = behaviour.is_cut(t);
 
     // Variables are found for the arguments alone first, so that the whole program is only ever solved with them known.
@@ -117,7 +134,7 @@ fn expectation(t: &Terms, model: &Model, behaviour: &Behaviour, trial: &Trial) -
         let expected = match expected {
             Datum::List(calls) => Datum::List(calls.iter().map(|call| tag(t, call)).collect()),
             Datum::Store(store) => {
-                let fallback = if let Slot::Contents(kind) = slot { *kind } else { faithful_ir::Kind::Object };
+                let fallback = if let Slot::Contents(kind) = slot { *kind } else { Kind::Object };
                 let kind =
                     |origin| trial.arguments.iter().find_map(|argument| kind_of(argument, origin)).unwrap_or(fallback);
                 Datum::Store(
@@ -135,7 +152,7 @@ fn size(value: &Value) -> usize {
     1 + inside(value).into_iter().map(size).sum::<usize>()
 }
 
-fn kind_of(value: &Value, origin: Origin) -> Option<faithful_ir::Kind> {
+fn kind_of(value: &Value, origin: Origin) -> Option<Kind> {
     if value.origin() == origin {
         Some(value.kind())
     } else {
@@ -143,7 +160,7 @@ fn kind_of(value: &Value, origin: Origin) -> Option<faithful_ir::Kind> {
     }
 }
 
-fn tag_origin(t: &Terms, origin: Origin, kind: faithful_ir::Kind) -> Origin {
+fn tag_origin(t: &Terms, origin: Origin, kind: Kind) -> Origin {
     match origin {
         Origin::Input(number) => Origin::Input(t.range(tagged_origin(t, t.int(number.into()), kind)).low as u32),
         Origin::Fresh => Origin::Fresh,

@@ -68,6 +68,15 @@ pub(crate) fn survey(model: &Model, programs: &[&Program]) -> Result<Survey, Und
     Ok(Survey { words: world.sought.unwrap_or_default(), grows })
 }
 
+/// Where the precondition is known to admit the arguments, and where it is known to turn them away.
+pub(crate) fn precondition(world: &mut World, rounds: usize) -> Result<(Term, Term), Undecided> {
+    let (t, model) = (world.t, world.model);
+    let Some(precondition) = &model.precondition else { return Ok((TRUE, FALSE)) };
+    let check = execute(world, precondition, rounds)?;
+    let refuses = t.or(check.threw, world::is(t, &check.value, &Value::Bool(false)));
+    Ok((t.and(check.ends(t), !refuses), t.and(check.ends(t), refuses)))
+}
+
 pub(crate) struct Question<'a> {
     pub world: World<'a>,
     pub original: Behaviour,
@@ -92,12 +101,7 @@ impl<'a> Question<'a> {
     ) -> Result<Self, Undecided> {
         let model = &pair.model;
         let mut world = World::new(t, model, &[&pair.original, &pair.rewrite], plan.sizes, numbers, words)?;
-        let (mut passes, mut fails) = (TRUE, FALSE);
-        if let Some(precondition) = &model.precondition {
-            let check = execute(&mut world, precondition, plan.rounds.max(plan.rewrite_rounds))?;
-            let refuses = t.or(check.threw, world::is(t, &check.value, &Value::Bool(false)));
-            (passes, fails) = (t.and(check.ends(t), !refuses), t.and(check.ends(t), refuses));
-        }
+        let (passes, fails) = precondition(&mut world, plan.rounds.max(plan.rewrite_rounds))?;
         let original = execute(&mut world, &pair.original, plan.rounds)?;
         let rewrite = execute(&mut world, &pair.rewrite, plan.rewrite_rounds)?;
 

@@ -165,7 +165,6 @@ fn check_rung(mode: Numbers, arithmetic: Arithmetic, selected: impl Fn(Primitive
     let mut pinned: HashMap<(Sort, Value), Vec<i128>> = HashMap::new();
 
     for primitive in Primitive::all().into_iter().filter(|&primitive| selected(primitive)) {
-        let started = std::time::Instant::now();
         let t = Terms::new(u64::MAX);
         let mut inputs = Inputs::new(&t, &model, sizes, mode, &words, [].into());
         let sorts = primitive.signature().0;
@@ -215,9 +214,6 @@ fn check_rung(mode: Numbers, arithmetic: Arithmetic, selected: impl Fn(Primitive
         }
         assert!(!failures.is_empty());
         assert!(matches!(solve(&t, &[t.any(failures)]), Answer::Unsat), "Z3 gives {primitive:?} another meaning");
-        if started.elapsed().as_millis() > 700 {
-            eprintln!("{mode:?} {primitive:?} {:?}", started.elapsed());
-        }
     }
 }
 

@@ -242,6 +242,12 @@ impl Terms {
         self.cone(roots).into_iter().filter(|&term| matches!(self.node(term), Node::Variable(_))).collect()
     }
 
+    #[cfg(test)]
+    pub fn all_variables(&self) -> Vec<Term> {
+        let all: Vec<Term> = (0..self.entries.borrow().len()).map(Term::at).collect();
+        self.variables(&all)
+    }
+
     /// Whether these terms depend on an operation that rounds.
     pub fn rounds(&self, roots: &[Term]) -> bool {
         self.cone(roots).into_iter().any(|term| matches!(self.node(term), Node::Rounded(..)))

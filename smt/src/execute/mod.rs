@@ -1,5 +1,8 @@
 //! Runs a program on symbolic arguments, along all its paths at once.
 
+#[cfg(test)]
+mod tests;
+
 use faithful_ir::{Expr, Kind, Label, Primitive, Program, Sort, Stmt, Var};
 
 use crate::{

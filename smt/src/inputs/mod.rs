@@ -2,18 +2,19 @@
 //!
 //! They are well formed by construction, so an input that nothing reads adds nothing to a query.
 
+mod containers;
+mod scalars;
+
 use std::{collections::BTreeSet, rc::Rc};
 
-use faithful_ir::{Element, Index, Kind, Model, Named, Property, Str, Type};
+use faithful_ir::{Element, Kind, Model, Named, Type};
 use itertools::Itertools;
 
+use self::containers::{distinct, map, set};
 use crate::{
     Undecided,
-    symbolic::{Case, Contents, Depth, Field, Fields, Merge, Number, Sequence, Text, Val, Words, tagged_origin},
-    term::{
-        FALSE, Range, TRUE, Term, Terms,
-        double::{self, Doubles, Toward},
-    },
+    symbolic::{Case, Contents, Depth, Field, Merge, Sequence, Text, Val, Words, tagged_origin},
+    term::{FALSE, Range, TRUE, Term, Terms},
 };
 
 /// Input objects have numbers in this range, so there may be no more of them.
@@ -270,171 +271,6 @@ impl<'a> Inputs<'a> {
         }
         value
     }
-
-    fn big_int(&self) -> Case {
-        Case::BigInt(self.t.variable(Range::signed(64)))
-    }
-
-    fn number(&mut self) -> Number {
-        let t = self.t;
-        let negative = if self.assumes(Named::NoNegativeZero) { FALSE } else { t.flag() };
-        let number = match (self.numbers, self.source) {
-            (Numbers::Integers, _) => Number::whole(t, t.variable(Range::INT32), negative),
-            (Numbers::Split, Source::Argument) => {
-                let (double, is_whole) = (self.double(), t.flag());
-                let small = t.below(Doubles(t).abs(double), double::ordinal(2f64.powi(32)));
-                self.facts.push(!t.and(small, Doubles(t).is_integer(double)));
-                Number::merge(
-                    t,
-                    is_whole,
-                    &Number::whole(t, t.variable(Range::signed(33)), negative),
-                    &Number::of_double(t, double),
-                )
-            }
-            _ => Number::of_double(t, self.double()),
-        };
-        let between = |number: Number, low, high| {
-            t.and(Number::constant(t, low).le(t, number), number.le(t, Number::constant(t, high)))
-        };
-        let is_zero = number.identical(t, Number::constant(t, 0.0));
-        self.wishes.push((Wish::Moderate, t.or(is_zero, between(number.abs(t), 1e-3, 1e10))));
-        self.wishes.push((Wish::SmallIntegers, t.or(is_zero, t.and(number.is_integer(t), between(number, 1.0, 9.0)))));
-        number
-    }
-
-    fn double(&self) -> Term {
-        let (t, integers) = (self.t, self.assumes(Named::Integers));
-        let double = t.variable(if integers || self.assumes(Named::Finite) { double::FINITE } else { double::ALL });
-        let double = if integers { Doubles(t).round(Toward::Zero, double) } else { double };
-        if self.assumes(Named::NoNegativeZero) { Doubles(t).without_negative_zero(double) } else { double }
-    }
-
-    fn typed_items(&mut self, element: Element) -> Contents {
-        let range = match element {
-            Element::Int8 => Some(Range::signed(8)),
-            Element::Uint8 | Element::Uint8Clamped => Some(Range::unsigned(8)),
-            Element::Int16 => Some(Range::signed(16)),
-            Element::Uint16 => Some(Range::UNIT),
-            Element::Int32 => Some(Range::INT32),
-            Element::Uint32 => Some(Range::UINT32),
-            // Every single is a double.
-            Element::Float32 | Element::Float64 => None,
-        };
-        self.limits.insert(Limit::Items);
-        Contents::Items(self.slots(self.sizes.items, |this| {
-            let whole = range.map(|range| Number::of_integer(this.t, this.t.variable(range)));
-            Case::Num(whole.unwrap_or_else(|| this.number())).into()
-        }))
-    }
-
-    fn string(&mut self) -> Text {
-        let (limit, units) = match self.source {
-            Source::SharedCode => (Limit::SharedUnits, self.sizes.shared_units),
-            _ => (Limit::Units, self.sizes.units),
-        };
-        self.limits.insert(limit);
-        self.text(units, &self.words.strings)
-    }
-
-    fn key(&mut self, declared: Rc<[Str]>) -> Text {
-        self.text(self.sizes.units, &(&self.words.strings | &self.words.keys)).undeclared(declared)
-    }
-
-    fn text(&mut self, units: usize, words: &BTreeSet<Str>) -> Text {
-        let t = self.t;
-        let length = self.slots(units, |_| TRUE).length(t);
-        let units: Vec<Term> = (0..units).map(|_| t.variable(Range::UNIT)).collect();
-        self.wishes
-            .extend(units.iter().map(|&unit| (Wish::Letters, t.within(unit, Range::new('a' as i128, 'z' as i128)))));
-        let words = words.iter().filter(|word| word.0.len() > units.len()).map(|word| Text::constant(t, word));
-        let short = Text::cut(t, length, |index| units[index]);
-        let word = choose(t, &words.collect::<Vec<_>>());
-        let text = word.map_or(short.clone(), |word| Text::merge(t, t.flag(), &word, &short));
-        let is_barred = if self.assumes(Named::PlainKeys) { text.is_inherited_name(t) } else { FALSE };
-        Text::merge(t, is_barred, &Text::constant(t, &Str::default()), &text)
-    }
-
-    fn template(&mut self, texts: &[String], holes: &[Type]) -> Made<Val> {
-        let t = self.t;
-        let mut whole = Text::constant(t, &Str::default());
-        for (index, text) in texts.iter().enumerate() {
-            whole = whole.append(t, &Text::constant(t, &text.as_str().into()));
-            match holes.get(index) {
-                Some(Type::String) => whole = whole.append(t, &self.string()),
-                Some(_) => return Err(unsupported("a template literal type with a hole that is not `string`")),
-                None => {}
-            }
-        }
-        Ok(Some(Case::Str(whole).into()))
-    }
-
-    /// Each slot is there only if the one before it is.
-    fn slots<T>(&mut self, count: usize, mut make: impl FnMut(&mut Self) -> T) -> Sequence<T> {
-        let mut present = TRUE;
-        let slots = (0..count).map(|_| {
-            present = self.t.and(present, self.t.flag());
-            (present, make(self))
-        });
-        slots.collect()
-    }
-
-    fn several<T: Merge>(&mut self, mut make: impl FnMut(&mut Self) -> Made<T>) -> Result<Sequence<T>, Undecided> {
-        self.limits.insert(Limit::Items);
-        let items = (0..self.sizes.items).map(|_| make(self)).flatten_ok().collect::<Result<Vec<T>, _>>()?;
-        let guards = self.slots(items.len(), |_| TRUE);
-        Ok(guards.slots().iter().map(|slot| slot.0).zip(items).collect())
-    }
-
-    fn tuple(&mut self, elements: &[Type], required: usize, rest: Option<&Type>) -> Made<Sequence<Val>> {
-        let t = self.t;
-        let (mut items, mut present) = (Sequence::default(), TRUE);
-        for (index, element) in elements.iter().enumerate() {
-            let Some(item) = self.value(element)? else { return Ok((index >= required).then_some(items)) };
-            present = if index < required { TRUE } else { t.and(present, t.flag()) };
-            items = items.push(t, present, item);
-        }
-        let Some(rest) = rest else { return Ok(Some(items)) };
-        Ok(Some(items.append(t, &self.several(|this| this.value(rest))?.filter(t, |_| present))))
-    }
-
-    fn fields(&mut self, properties: &[Property], index: Option<&Index>) -> Made<Fields> {
-        let t = self.t;
-        let declared: Rc<[Str]> = properties.iter().map(|property| property.name.as_str().into()).collect();
-        let mut slots = Vec::new();
-        for (property, name) in properties.iter().zip(&*declared) {
-            match self.value(&property.ty)? {
-                Some(value) => {
-                    slots.push((if property.optional { t.flag() } else { TRUE }, Text::constant(t, name), value))
-                }
-                None if property.optional => {}
-                None => return Ok(None),
-            }
-        }
-        let values = match index {
-            Some(index) => self.several(|this| this.value(&index.value))?,
-            None => self.slots(1, |this| this.any(false)),
-        };
-        if index.is_none() {
-            self.limits.insert(Limit::Undeclared);
-            self.wishes.push((Wish::Plain, t.is(values.length(t), 0)));
-        }
-        for (present, value) in values.slots() {
-            let key = if index.is_some() { self.string() } else { self.key(Rc::new([])) };
-            let names = declared.iter().map(|name| Text::constant(t, name)).collect::<Vec<_>>();
-            let others = names.iter().chain(slots.iter().map(|slot| &slot.1).filter(|key| key.is_free(t)));
-            let is_new = t.all(others.map(|other| !key.equal(t, other)));
-            let key = if declared.is_empty() && index.is_some() { key } else { key.undeclared(declared.clone()) };
-            slots.push((t.and(*present, is_new), key, value.clone()));
-        }
-        // The keys of a dictionary are symbolic already, so they need no stamps to come in any order.
-        let stamps = Range::new(0, if declared.is_empty() { 0 } else { slots.len() as i128 - 1 });
-        let field = |(present, key, value)| {
-            let stamp = t.variable(stamps);
-            self.wishes.push((Wish::Plain, t.is(stamp, 0)));
-            (present, Field { key, value, stamp })
-        };
-        Ok(Some(slots.into_iter().map(field).collect()))
-    }
 }
 
 fn unsupported(what: &str) -> Undecided {
@@ -444,23 +280,4 @@ fn unsupported(what: &str) -> Undecided {
 /// Any one of these.
 fn choose<T: Merge>(t: &Terms, options: &[T]) -> Option<T> {
     T::one_of(t, options.iter().map(|option| (t.flag(), option)).collect())
-}
-
-/// Ends the sequence at the first repeat.
-fn distinct<T: Merge>(t: &Terms, all: &Sequence<T>, same: impl Fn(&T, &T) -> Term) -> Sequence<T> {
-    let mut unrepeated = TRUE;
-    let slots = all.slots().iter().enumerate().map(|(index, (present, item))| {
-        unrepeated = t.all(all.slots()[..index].iter().map(|(_, earlier)| !same(earlier, item)).chain([unrepeated]));
-        (t.and(*present, unrepeated), item.clone())
-    });
-    slots.collect()
-}
-
-fn set(t: &Terms, items: &Sequence<Val>) -> Contents {
-    Contents::Items(distinct(t, &items.map(|item| item.without_negative_zero(t)), |a, b| a.same(t, b)))
-}
-
-fn map(t: &Terms, entries: &Sequence<(Val, Val)>) -> Contents {
-    let entries = entries.map(|(key, value)| (key.without_negative_zero(t), value.clone()));
-    Contents::Entries(distinct(t, &entries, |a, b| a.0.same(t, &b.0)))
 }
