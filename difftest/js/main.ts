@@ -37,14 +37,18 @@ type Request =
 const SURVEY_INPUTS = 600;
 
 let subject: Subject;
-let domain: Domain;
 let compared: Search | undefined;
 const opaques = new Map<string, Side>();
 
+function newPair(codes = subject.codes): Pair {
+  const { signature, mined, named } = subject;
+  return new Pair(codes, new Domain(signature, { ...mined, numbers: mined.numbers.map(Number) }, named));
+}
+
 /** A search of the original alone. */
 function survey(seed: number, enough: (search: Search) => boolean): Search {
-  const alone = new Search(new Pair({ ...subject.codes, rewrite: null }, domain), seed);
-  if (domain.overloads.length > 0) alone.explore(5 * SURVEY_INPUTS, () => enough(alone));
+  const alone = new Search(newPair({ ...subject.codes, rewrite: null }), seed);
+  if (alone.domain.overloads.length > 0) alone.explore(5 * SURVEY_INPUTS, () => enough(alone));
   return alone;
 }
 
@@ -55,25 +59,22 @@ function replayed(pair: Pair, source: Source, budget: Budget): unknown {
 
 function perform(request: Request): unknown {
   switch (request.task) {
-    case "load": {
+    case "load":
       subject = request.subject;
-      const { signature, mined, named } = subject;
-      domain = new Domain(signature, { ...mined, numbers: mined.numbers.map(Number) }, named);
       compared = undefined;
       Object.assign(casualties, request.casualties);
       return null;
-    }
     case "compare":
-      compared = search(new Pair(subject.codes, domain), request.budget);
+      compared = search(newPair(), request.budget);
       return verdictOf(compared, request.budget);
     case "mutants":
-      return tellApart(compared ??= search(new Pair(subject.codes, domain), request.budget), request.mutants);
+      return tellApart(compared ??= search(newPair(), request.budget), request.mutants);
     case "replay": {
-      const pair = compared?.pair ?? new Pair(subject.codes, domain);
+      const pair = compared?.pair ?? newPair();
       return replayed(pair, inputOfWitness(pair, request.witness), request.budget);
     }
     case "replaySample":
-      return replayed(new Pair(subject.codes, domain), `[${request.expression}\n]`, request.budget);
+      return replayed(newPair(), `[${request.expression}\n]`, request.budget);
     case "runs": {
       const code = subject.codes[request.side];
       if (code === null) throw new Error("there is no rewrite");
@@ -85,8 +86,10 @@ function perform(request: Request): unknown {
       if (!opaques.has(code.plain)) opaques.set(code.plain, new Side("opaque code", code, "instrumented"));
       return consult(opaques.get(code.plain)!, operands);
     }
-    case "testable":
-      return doubtOf(survey(request.seed, ({ returned }) => returned >= 20));
+    case "testable": {
+      const alone = survey(request.seed, ({ returned }) => returned > 0);
+      return alone.returned > 0 ? undefined : doubtOf(alone);
+    }
     case "sample":
       return sampleOf(survey(request.seed, ({ returned }) => returned >= 100), request.size);
   }

@@ -102,7 +102,8 @@ pub struct Difference {
     pub admitted_by: Vec<Named>,
 }
 
-/// Expressions over the last call's `args` and `result`, equal by `Object.is` after the original only.
+/// Expressions that are equal by `Object.is` after the original only. They may use the last call's `args` and `result`,
+/// and `log`, which has `[position of the callback in args, ...its arguments]` for each call of a callback.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Probe {
     pub actual: String,

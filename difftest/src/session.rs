@@ -96,7 +96,7 @@ enum Answer<T> {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum Found {
-    Agree { inputs: u64, returned: u64, largest: u64, unreached: Unreached, unbuilt: Vec<String> },
+    Agree { inputs: u64, returned: u64, largest: u64, unreached: Unreached, unbuilt: Vec<String>, starved: Vec<String> },
     Differ(Box<Difference>),
     Inconclusive(Doubt),
     Unsatisfiable,
@@ -167,9 +167,13 @@ impl Session {
         self.loaded.iter_mut().for_each(|loaded| loaded.budget = *budget);
         let found = self.ask(json!({ "task": "compare", "budget": budget }));
         Ok(match or_doubt(found, Found::Inconclusive)? {
-            Found::Agree { inputs, returned, largest, unreached: slots, unbuilt } => {
+            Found::Agree { inputs, returned, largest, unreached: slots, unbuilt, starved } => {
                 let mut unreached = self.loaded()?.original.unreached(Side::Original, &slots.original);
                 unreached.extend(self.rewrite()?.unreached(Side::Rewrite, &slots.rewrite));
+                // Code that no input reached may be just the code for the values that we cannot build.
+                if !starved.is_empty() && !unreached.is_empty() {
+                    return Ok(Verdict::Inconclusive(Doubt::Unbuildable { types: starved }));
+                }
                 Verdict::Agree(Agreement { inputs, returned, seed: budget.seed, largest, unreached, unbuilt })
             }
             Found::Differ(difference) => Verdict::Differ(difference),

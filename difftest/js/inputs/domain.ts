@@ -15,6 +15,8 @@ export class Domain {
   readonly followUps: Map<string, Type[]>;
   /** The types in the parameters of which no value can be built. */
   readonly unbuilt = new Set<string>();
+  /** Those of them that leave a place with nothing but `undefined`, `null` or an empty collection. */
+  readonly starved = new Set<string>();
   readonly signature: Signature;
   readonly mined: Mined;
   readonly named: readonly Named[];
@@ -40,7 +42,7 @@ export class Domain {
     }
     const overloads = signature.overloads.map(argumentsOf);
     this.overloads = overloads.filter((type) => this.height(type) < Infinity);
-    this.#noteUnbuilt(overloads, new Set());
+    for (const overload of overloads) this.#noteUnbuilt(overload, true, new Set());
   }
 
   assumes(name: Named): boolean {
@@ -81,13 +83,25 @@ export class Domain {
     }
   }
 
-  #noteUnbuilt(part: unknown, seen: Set<unknown>): void {
-    if (typeof part !== "object" || part === null || seen.has(part)) return;
-    seen.add(part);
-    const type = part as Type;
-    if (type.kind === "unsupported") this.unbuilt.add(type.text);
-    const below = type.kind === "named" ? [this.types.resolve(type)] : type.kind === "function" ? [type.call.result] : Object.values(part);
-    for (const child of below) this.#noteUnbuilt(child, seen);
+  #noteUnbuilt(type: Type, alone: boolean, seen: Set<Type>): void {
+    if (type.kind === "unsupported") {
+      this.unbuilt.add(type.text);
+      if (alone) this.starved.add(type.text);
+    }
+    if (seen.has(type)) return;
+    seen.add(type);
+    const substantial = (member: Type) => member.kind !== "undefined" && member.kind !== "null" && this.height(member) < Infinity;
+    const replaceable = type.kind === "union" && type.members.some(substantial);
+    for (const part of this.types.partsOf(type)) this.#noteUnbuilt(part, alone && !replaceable, seen);
+  }
+
+  /** Whether some parameter is a collection that can only be built empty. */
+  hasEmptyParameter(): boolean {
+    return this.overloads.flatMap((list) => this.types.partsOf(list)).some((parameter) => {
+      const type = this.types.resolve(parameter);
+      const blocked = (part: Type) => part.kind !== "never" && this.height(part) === Infinity;
+      return ["array", "set", "map"].includes(type.kind) && this.types.partsOf(type).some(blocked);
+    });
   }
 
   /** The places of the arguments and of all that is in them. */

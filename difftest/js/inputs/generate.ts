@@ -1,6 +1,6 @@
 // Random values of a type. One generator makes one input, and remembers what it has made so that values recur.
 
-import { decodePrimitive, ELEMENTS, type Primitive, type Type } from "../../../sandbox/js/wire.ts";
+import { decodePrimitive, type Primitive, type Type } from "../../../sandbox/js/wire.ts";
 import { primitiveBreaks } from "../values/assumptions.ts";
 import { type Input, inputOf } from "../values/input.ts";
 import { array, isShape, record, Shape, shapesOf, type Value } from "../values/shape.ts";
@@ -20,11 +20,11 @@ const union = (...members: Type[]): Type => ({ kind: "union", members });
 const ANY_PRIMITIVE = union(NUMBER, NUMBER, STRING, STRING, { kind: "boolean" }, { kind: "null" }, { kind: "undefined" });
 const ANY_ARRAY: Type = { kind: "array", element: ANY };
 const ANY_DICTIONARY: Type = { kind: "object", properties: [], index: { key: STRING, value: ANY } };
-const ANY_RARITY = union(
+const RARITIES: Type[] = [
   { kind: "date" }, { kind: "bigInt" }, { kind: "regExp" }, { kind: "symbol" }, { kind: "set", element: ANY },
-  { kind: "map", key: ANY_PRIMITIVE, value: ANY }, { kind: "typedArray", element: ELEMENTS[1]! },
+  { kind: "map", key: ANY_PRIMITIVE, value: ANY }, { kind: "typedArray", element: "Uint8" },
   { kind: "function", call: { parameters: [], result: ANY_PRIMITIVE } },
-);
+];
 const MIXTURE = union(ANY_PRIMITIVE, ANY_PRIMITIVE, ANY_PRIMITIVE, ANY_ARRAY, ANY_DICTIONARY);
 
 const REGEXES = [["a", ""], ["a", "g"], ["b*", "g"], ["^a", "i"], ["(a)|b", "y"], ["\\s+", ""], [".", "gu"], ["\\d", "g"]];
@@ -188,7 +188,7 @@ export class Generator {
 
   #anything(depth: number): Type {
     if (this.#cramped(depth + 2)) return ANY_PRIMITIVE;
-    return this.random.chance(0.08) ? ANY_RARITY : this.random.chance(0.15) ? this.#usedShape() : MIXTURE;
+    return this.random.chance(0.08) ? this.random.pick(RARITIES) : this.random.chance(0.15) ? this.#usedShape() : MIXTURE;
   }
 
   /** An object with some of the properties that the code reads. */
@@ -206,7 +206,7 @@ export class Generator {
       bound = domain.types.resolve(constraint);
       if (bound.kind === "any") {
         const numbers: Type = { kind: "array", element: NUMBER };
-        bound = random.pick([NUMBER, NUMBER, NUMBER, STRING, STRING, this.#usedShape(), ANY_PRIMITIVE, MIXTURE, numbers]);
+        bound = random.chance(0.1) ? random.pick(RARITIES) : random.pick([NUMBER, NUMBER, NUMBER, STRING, STRING, this.#usedShape(), ANY_PRIMITIVE, MIXTURE, numbers]);
       } else if (bound.kind === "union" && random.chance(0.6)) {
         const member = random.pick(bound.members);
         if (member.kind !== "literal" && domain.height(member) <= 1) bound = member;

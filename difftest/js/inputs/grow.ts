@@ -108,6 +108,11 @@ function growPlace(generator: Generator, place: Place, growth: Growth): boolean 
   if (recursive && generator.random.chance(0.8)) return put(chain(generator, place, growth));
   if (typeof value === "string") return put(longText(generator, value, growth));
   if (typeof value === "number") return put(growth.size);
+  if (place.actual.kind === "object" && place.actual.index) {
+    const entries = new Shape("map");
+    const filled = growCollection(generator, entries, { kind: "map", ...place.actual.index }, growth);
+    return filled && put(new Shape("dictionary", entries.items));
+  }
   return isShape(value) && isCollection(value) && growCollection(generator, value, place.actual, growth);
 }
 
@@ -121,6 +126,7 @@ export function grown(generator: Generator, parent: Input, growth: Growth): Inpu
     const value = valueAt(place);
     if (place.holder.kind === "function" || place.holder.kind === "date" || place.actual.kind === "literal") return false;
     if (place.type.kind === "named" || typeof value === "string") return true;
+    if (place.actual.kind === "object") return place.actual.index !== null;
     return isShape(value) ? isCollection(value) : typeof value === "number" && (lists.has(place.holder) || place.holder.keys.length > 0);
   };
   const places = domain.places(input).filter(growable);

@@ -70,10 +70,45 @@ function changePlace(generator: Generator, input: Input, place: Place, places: P
   }
 }
 
+/** Letters whose other case is longer, or does not map back. */
+const CASE_ODDITIES = [..."\xdf\u0130\u0131\u017f\u03a3\u212a\ufb01\xe9"];
+
+/** Two strings that some normalisation makes equal. */
+function normalisedTwins(generator: Generator, input: Input): boolean {
+  const { random, domain } = generator;
+  const [first, second] = random.shuffled(domain.leaves(input, "string"));
+  if (!first || !second) return false;
+  const text = random.pick(["", "a"]) + (random.chance(0.7) ? random.pick(CASE_ODDITIES) : generator.string());
+  const [lower, upper] = [text.toLowerCase(), text.toUpperCase()];
+  first.holder.items[first.index] = text;
+  second.holder.items[second.index] = random.pick([lower, lower, upper, upper.toLowerCase(), text.normalize("NFD"), `${text} `]);
+  return true;
+}
+
+/** Two objects whose numbers pack into one key, as in `x * 1000 + y` or `x << 16 | y`. */
+function packedTwins(generator: Generator, places: Place[]): boolean {
+  const { random, domain } = generator;
+  const numbersOf = (value: Value) => (isShape(value) ? [...value.items.keys()].filter((i) => typeof value.items[i] === "number") : []);
+  const place = random.pick(places.filter((it) => numbersOf(valueAt(it)).length >= 2));
+  const constant = random.pick(domain.mined.numbers.filter((it) => it >= 8));
+  if (!place || !constant) return false;
+  const shape = valueAt(place) as Shape;
+  const twin = copy(shape);
+  const [high, low] = random.shuffled(numbersOf(shape)) as [number, number];
+  (shape.items[high] as number) += 1;
+  (twin.items[low] as number) += constant < 53 && random.chance(0.5) ? 2 ** constant : constant;
+  const other = random.pick(places.filter((it) => valueAt(it) !== shape && keyOf(it.type) === keyOf(place.type)));
+  if (other) other.holder.items[other.index] = twin;
+  else place.holder.items.push(twin);
+  return true;
+}
+
 export function mutated(generator: Generator, parent: Input): Input {
   const { random, domain } = generator;
   const input = copy(parent);
   generator.recall(input);
+  if (random.chance(0.06) && normalisedTwins(generator, input)) return input;
+  if (random.chance(0.06) && packedTwins(generator, domain.places(input))) return input;
   for (let changes = random.pick([1, 1, 1, 2, 3]); changes > 0; changes--) {
     // An alias of what the last change made could end up inside it.
     generator.made.length = 0;

@@ -98,7 +98,8 @@ export function replay(pair: Pair, source: Source): Replayed {
   if (!pair.admits(source, { fuel: Infinity, ms: REPLAY_MS })) return { outside: "the arguments do not satisfy the assumptions" };
 
   const unsettled: Replayed = { inconclusive: { doubt: "unsettled", calls: typeof source === "string" ? source : printExact(source.items[0]) } };
-  const quick = typeof source === "string" ? undefined : pair.probe(source, LARGE);
+  let quick = typeof source === "string" ? undefined : pair.probe(source, LARGE);
+  if (quick?.kind === "suspect" && quick.rewrite.stuck === "fuel") quick = pair.withoutFuel(quick);
   const shrunk = quick?.kind === "suspect" ? settle(pair, quick, LARGE, []) : undefined;
   if (typeof shrunk === "object") return { suspect: shrunk };
 

@@ -118,6 +118,11 @@ export class Builder {
         }
         return object;
       }
+      case "dictionary": {
+        const [object, list] = [guest.object(), this.#list(items)];
+        for (let i = 0; i < list.length; i += 2) object[list[i] as string] = list[i + 1];
+        return object;
+      }
       case "set":
         return guest.make("Set", this.#list(items));
       case "map": {

@@ -59,6 +59,9 @@ function claimAbout(x: Value, y: Value, visit: number): Omit<Fork, "trail"> | un
       show(x) !== show(y) ? `${place} is ${versus(show(x), show(y))}` : `${place} ${LOOKALIKES}`
     );
   }
+  if (x.count !== y.count) {
+    return shared((place) => `${place} shares memory with an argument in the ${x.count ? "original" : "rewrite"} only`);
+  }
   if (x.visit === visit || y.visit === visit) {
     const side = x.visit !== visit ? "in the rewrite only" : y.visit !== visit ? "in the original only" : "in different ways";
     return shared((place) => `${place} is shared with another place ${side}`);
@@ -111,7 +114,7 @@ function printSteps(trail: Trail): string {
 export function printEnding({ steps, stuck }: Observation, at: number): string {
   const step = steps[Math.min(at, stuck ? at : steps.length - 1)];
   if (step === undefined) {
-    return stuck === "stack" ? "overflows the stack" : stuck === "memory" ? "runs out of memory" : "does not end";
+    return stuck === "stack" ? "overflows the stack" : stuck === "memory" ? "runs out of memory" : "does not end within 2 seconds";
   }
   if (step.error) return `throws ${step.error.name}(${printBrief(step.error.message)})`;
   return `${step.threw ? "throws" : "returns"} ${printBrief(step.state.items[1])}`;

@@ -30,7 +30,7 @@ export function guestRuntime(slots: number) {
   const root = Object.prototype as Record<string, unknown>;
 
   const OUT_OF_FUEL = {};
-  const meter = { fuel: 0, trace: null as unknown[] | null, keys: null as unknown[] | null };
+  const meter = { fuel: 0, trace: null as unknown[] | null };
   const hits = new Uint32Array(slots);
   const burn = (amount: number): void => {
     if ((meter.fuel -= amount) < 0) throw OUT_OF_FUEL;
@@ -85,7 +85,7 @@ export function guestRuntime(slots: number) {
       return size;
     },
     function key(slot: number, value: unknown): unknown {
-      if (meter.keys !== null && typeof value === "number") meter.keys.push(slot, value);
+      if (meter.trace !== null && meter.trace.length < 300) meter.trace.push(slot, value, undefined);
       return value;
     },
   ];

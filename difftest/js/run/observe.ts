@@ -1,6 +1,6 @@
 // Runs one input on one function, and records everything that a caller could see.
 
-import { callsOf, followUpsOf, type Input } from "../values/input.ts";
+import { callsOf, ELSEWHERE, followUpsOf, type Input } from "../values/input.ts";
 import { array, type Shape, type Value } from "../values/shape.ts";
 import { Builder, type Home } from "./build.ts";
 import type { Callable } from "./guest.ts";
@@ -42,6 +42,8 @@ export interface Observation {
   /** A global that the code needs and the sandbox lacks. */
   missing: string | undefined;
   callbackThrew: boolean;
+  /** A result holds a function for which the input has no arguments. */
+  uncalled: boolean;
 }
 
 /** `blind` keeps only how calls end and primitive results. `quiet` leaves out the calls of callbacks. */
@@ -52,7 +54,7 @@ export type Source = Input | string;
 
 export const stuckObservation = (stuck: Stuck | undefined): Observation => ({
   steps: [], end: undefined, start: undefined, sources: undefined, stuck,
-  spent: 0, opaque: undefined, missing: undefined, callbackThrew: false,
+  spent: 0, opaque: undefined, missing: undefined, callbackThrew: false, uncalled: false,
 });
 
 const MAX_FOLLOW_UPS = 24;
@@ -195,11 +197,12 @@ export class Observer {
       }
       return;
     }
-    const lists = followUps?.items[followUps.keys.indexOf(path)] as Shape | undefined;
-    if (!lists?.items.length) {
-      this.#seen.opaque ??= `a function at \`${path}\` whose parameters are not declared`;
-      return;
-    }
+    const listsAt = (place: string) => followUps?.items[followUps.keys.indexOf(place)] as Shape | undefined;
+    // A function may return functions without end. Those from the third call on are compared only if declared.
+    const deep = path.split("()").length > 2;
+    const lists = listsAt(path) ?? (deep ? undefined : listsAt(ELSEWHERE));
+    this.#seen.uncalled ||= !deep && !lists?.items.length;
+    if (lists === undefined) return;
     for (const list of lists.items) {
       if (this.#seen.stuck || this.#seen.steps.length > MAX_FOLLOW_UPS) return;
       const result = this.#step(path, value, this.#inputs.build(list) as unknown[], false);

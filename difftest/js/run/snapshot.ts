@@ -146,7 +146,7 @@ export class Camera {
       const typed = object as Uint8Array;
       become("typed");
       if (typed.length > MAX_LENGTH) throw TOO_LARGE;
-      if (shape.origin < 0 && this.#inputs.buffers.has(typed.buffer)) shape.tag += " /* a view of an argument */";
+      if (shape.origin < 0 && this.#inputs.buffers.has(typed.buffer)) shape.count = 1;
       for (let i = 0; i < typed.length; i++) items.push(typed[i]);
       return;
     }

@@ -33,7 +33,7 @@ export const SMALL: Allowance = { fuel: 20_000, ms: 300 };
 export const LARGE: Allowance = { fuel: 4_000_000, ms: 700 };
 
 /** A rewrite is said not to end after this much processor time, on top of 100 times what the original took. */
-const HANG_MS = 2500;
+const HANG_MS = 2700;
 
 const OUTSIDE: Finding = { kind: "outside" };
 

@@ -3,9 +3,9 @@
 import { firstFork, type Trail } from "../run/compare.ts";
 import type { Step } from "../run/observe.ts";
 import { printAccess, printPrimitive } from "../values/print.ts";
-import { isShape, type Shape, type Value } from "../values/shape.ts";
+import { isShape, type Shape, shapesOf, type Value } from "../values/shape.ts";
 
-/** Two expressions over `args` and `result` whose values are the same, by `Object.is`, for the original only. */
+/** Two expressions over `args`, `result` and `log` whose values are the same, by `Object.is`, for the original only. */
 export interface Probe {
   actual: string;
   expected: string;
@@ -38,11 +38,36 @@ function otherPlace(state: Shape, object: Shape, except: string): string | undef
   return undefined;
 }
 
+/** `log` has an entry for each call of a callback: its position among the arguments, then what it was given. */
+function probeOfCallbacks(original: Step, rewrite: Step): Probe | undefined {
+  const logOf = ({ callbacks, state }: Step) =>
+    callbacks.map(({ call: { items: [callee, ...given] } }) => {
+      const position = (state.items[0] as Shape).items.findIndex((it) => isShape(it) && it.origin === (callee as Shape).origin);
+      return [position, ...given];
+    });
+  const [a, b] = [logOf(original), logOf(rewrite)];
+  if ([...a, ...b].some(([position]) => position === -1)) return undefined;
+  if (a.length !== b.length) return { actual: "log.length", expected: String(a.length) };
+  for (const [i, entry] of a.entries()) {
+    if (entry.length !== b[i]!.length) return { actual: `log[${i}].length`, expected: String(entry.length) };
+    for (const [j, x] of entry.entries()) {
+      const [y, actual] = [b[i]![j], `log[${i}][${j}]`];
+      if (!isShape(x) && !Object.is(x, y)) return { actual, expected: printPrimitive(x) };
+      const moved = isShape(x) && x.origin >= 0 && (!isShape(y) || y.origin !== x.origin);
+      const held = moved && shapesOf(original.state).find(({ origin }) => origin === x.origin);
+      const place = held && otherPlace(original.state, held, "result");
+      if (place) return { actual: `${actual} === ${place}`, expected: "true" };
+    }
+  }
+  return undefined;
+}
+
 export function probeOf(original: Step, rewrite: Step | undefined): Probe | undefined {
   if (rewrite === undefined || original.threw !== rewrite.threw) return undefined;
   const fork = firstFork(original.state, rewrite.state);
   const place = fork && expressionOf(fork.trail);
-  if (!fork || !place) return undefined;
+  if (!fork) return probeOfCallbacks(original, rewrite);
+  if (!place) return undefined;
   const [holder, index] = fork.trail.at(-1)!;
   const [x, y] = [holder.items[index], holder.partner!.items[index]];
   const probe = (actual: string, expected: Value) => (isShape(expected) ? undefined : { actual, expected: printPrimitive(expected) });
@@ -57,9 +82,7 @@ export function probeOf(original: Step, rewrite: Step | undefined): Probe | unde
     const other = sharedInOriginal ? inOriginal : inRewrite;
     return other === undefined ? undefined : probe(`${place} === ${other}`, sharedInOriginal);
   }
-  if (x.kind === "bare" || y.kind === "bare") {
-    if (x.kind !== y.kind) return probe(`Object.getPrototypeOf(${place}) === null`, x.kind === "bare");
-  }
+  if ((x.kind === "bare") !== (y.kind === "bare")) return probe(`Object.getPrototypeOf(${place}) === null`, x.kind === "bare");
   if (x.kind !== y.kind || x.tag !== y.tag) {
     const usual: Record<string, string> = { array: "Array", object: "Object", set: "Set", map: "Map", date: "Date" };
     const names = [x, y].map(({ tag, kind }) => tag || usual[kind]);

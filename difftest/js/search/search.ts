@@ -7,11 +7,12 @@ import { mutated, sequence } from "../inputs/mutate.ts";
 import { Random } from "../inputs/random.ts";
 import { chooseStyle, type Style } from "../inputs/style.ts";
 import { limited } from "../run/limits.ts";
+import type { Observation } from "../run/observe.ts";
 import type { Allowance } from "../run/side.ts";
-import { callsOf, type Input } from "../values/input.ts";
-import { fingerprint, isCollection, shapesOf, strideOf } from "../values/shape.ts";
+import { ANY_ARGUMENTS, callsOf, ELSEWHERE, type Input } from "../values/input.ts";
+import { fingerprint, isCollection, type Shape, shapesOf, strideOf } from "../values/shape.ts";
 import { Coverage } from "./coverage.ts";
-import { type Finding, type Pair, SMALL, type Suspect } from "./pair.ts";
+import { type Finding, LARGE, type Pair, SMALL, type Suspect } from "./pair.ts";
 import { settle } from "./settle.ts";
 import { bisect, type Compared, copyOperands, type Laboratory, solveLinear } from "./steer.ts";
 
@@ -47,14 +48,17 @@ export class Search implements Laboratory {
   largest = 0;
   difference: Suspect | undefined;
   doubt: Doubt | undefined;
-  /** How the original ended, on some input on which it did not return. */
-  failure: Finding | undefined;
+  /** A run on which the original threw. */
+  thrown: Observation | undefined;
+  #allowance = SMALL;
   #attempts = 0;
+  /** After this many attempts without a return, the original gets more fuel. */
+  #patience = WARM_UP;
   readonly #tried = new Set<number>();
   /** Inputs that got further into the precondition than any before, yet failed it. */
   readonly #near: Input[] = [];
   readonly #fruitful: Style[] = [];
-  #suspect: [Suspect, Allowance] | undefined;
+  #suspect: { suspect: Suspect; allowance: Allowance; repeated: boolean } | undefined;
   #current: Input | undefined;
 
   constructor(pair: Pair, seed: number) {
@@ -86,6 +90,12 @@ export class Search implements Laboratory {
         if (this.#current) this.test(this.#current);
       }
       this.settle();
+      // Some functions do a lot of work on every input.
+      if (this.returned === 0 && this.agreed.length < this.admitted && this.#attempts > this.#patience && this.#allowance.fuel < LARGE.fuel / 4) {
+        this.#allowance = { ...SMALL, fuel: 10 * this.#allowance.fuel };
+        this.#patience = this.#attempts + WARM_UP / 8;
+        this.#tried.clear();
+      }
     }
   }
 
@@ -106,7 +116,8 @@ export class Search implements Laboratory {
   #step(): void {
     const generator = this.generator();
     const parent = this.#attempts < WARM_UP / 8 ? undefined : this.parent();
-    const choice = this.random.below(200);
+    // Where new inputs are mostly turned away, neighbours of admitted ones fare better.
+    const choice = this.random.between(this.admitted < this.#attempts / 4 ? 70 : 0, 199);
     const fresh = (input: Input) => (this.#tried.has(fingerprint(input)) ? (this.#attempts++, SKIPPED) : this.test(input));
     if (parent === undefined || choice < 100) {
       const finding = fresh(generator.input());
@@ -118,7 +129,7 @@ export class Search implements Laboratory {
     else bisect(this, generator, parent);
   }
 
-  test(input: Input, allowance = SMALL): Finding {
+  test(input: Input, allowance = this.#allowance): Finding {
     if (this.#suspect) return SKIPPED;
     this.#attempts++;
     this.#current = input;
@@ -126,47 +137,51 @@ export class Search implements Laboratory {
     const repeated = this.#tried.has(key);
     this.#tried.add(key);
     const finding = this.pair.probe(input, allowance);
-    const { original, rewrite, precondition } = this.coverage;
     if (finding.kind === "outside") {
-      if (this.admitted < 50 && precondition?.absorb() && this.domain.types.fits(input, this.domain.inputType)) this.#near.push(input);
+      const further = this.admitted < 50 && this.coverage.precondition?.absorb();
+      if (further && this.domain.types.fits(input, this.domain.inputType)) this.#near.push(input);
       return finding;
     }
-    if (finding.kind === "suspect") this.#suspect = [finding, allowance];
+    if (finding.kind === "suspect") this.#suspect = { suspect: finding, allowance, repeated };
     if (repeated) return finding;
     this.admitted++;
-    if (finding.kind !== "same") {
-      this.failure ??= finding;
-      return finding;
-    }
+    if (finding.kind === "same") this.#record(input, finding.original, allowance);
+    return finding;
+  }
 
-    const { steps, missing, opaque } = finding.original;
+  #record(input: Input, seen: Observation, allowance: Allowance): void {
+    const { steps, missing, opaque, uncalled } = seen;
+    if (uncalled) {
+      this.domain.followUps.set(ELSEWHERE, [ANY_ARGUMENTS]);
+      return;
+    }
     if (missing) this.doubt ??= { doubt: "missingGlobal", name: missing };
     if (opaque) this.doubt ??= { doubt: "uncomparable", what: opaque };
-    const novel = Number(original.absorb()) + Number(rewrite?.absorb() ?? 0) > 0;
+    const novel = [this.coverage.original.absorb(), this.coverage.rewrite?.absorb()].includes(true);
     const returned = steps.some(({ threw }) => !threw);
-    if (!returned) this.failure = finding;
+    if (returned) this.returned++;
+    else this.thrown ??= seen;
     this.agreed.push(input);
-    this.returned += Number(returned);
-    for (const shape of shapesOf(input)) {
-      const length = isCollection(shape) ? shape.items.length / strideOf(shape) : shape.kind === "function" ? 0 : shape.count;
-      if (shape !== input && length > this.largest) this.largest = length;
-    }
-    if (allowance === SMALL && callsOf(input).length === 1) {
+    this.largest = Math.max(this.largest, sizeOf(input));
+    if (allowance !== LARGE && callsOf(input).length === 1) {
       if (novel || this.corpus.length === 0) this.corpus.push(input);
       if (returned) this.returning.push(input);
     }
-    return finding;
   }
 
   /** Decides about the suspect of the last test, if there is one. */
   settle(): void {
     if (this.#suspect === undefined) return;
-    const [suspect, allowance] = this.#suspect;
+    const { suspect, allowance, repeated } = this.#suspect;
     this.#suspect = undefined;
-    const settled = settle(this.pair, suspect, allowance, allowance === SMALL ? this.agreed : []);
+    if (suspect.rewrite.stuck === "fuel" && this.pair.withoutFuel(suspect).kind === "same") {
+      if (!repeated) this.#record(suspect.source as Input, suspect.original, allowance);
+      return;
+    }
+    const settled = settle(this.pair, suspect, allowance, allowance === LARGE ? [] : this.agreed);
     if (settled === "unsteady") this.doubt ??= { doubt: "unsteady" };
     if (typeof settled !== "string") this.difference = settled;
-    else this.pair.spent += (suspect.rewrite.stuck === "fuel" ? 1 : 100) * FUEL_PER_INPUT;
+    else this.pair.spent += 100 * FUEL_PER_INPUT;
   }
 
   #stopTracing(): void {
@@ -185,4 +200,12 @@ export class Search implements Laboratory {
     });
     return all;
   }
+}
+
+/** The greatest length or depth in the arguments. */
+function sizeOf(input: Input): number {
+  const calls = callsOf(input);
+  const size = (shape: Shape) => (isCollection(shape) ? shape.items.length / strideOf(shape) : shape.kind === "function" ? 0 : shape.count);
+  const values = shapesOf(input.items[0]).slice(1).filter((shape) => !calls.includes(shape));
+  return values.reduce((largest, shape) => Math.max(largest, size(shape)), 0);
 }

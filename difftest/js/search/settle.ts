@@ -9,7 +9,7 @@ import { LARGE, type Pair, SMALL, type Suspect } from "./pair.ts";
 import { distinguished, shrink } from "./shrink.ts";
 
 /** How long the original may take when a counterexample is replayed. */
-export const REPLAY_MS = 20_000;
+export const REPLAY_MS = 30_000;
 /** Engines differ in how deep a stack may go, so such an input is this much larger than one that overflows. */
 const STACK_MARGIN = 4;
 const MAX_SIZE = 200_000;
@@ -76,7 +76,6 @@ export function confirm(pair: Pair, source: Source): Settled | "excused" {
 
 export function settle(pair: Pair, first: Suspect, allowance: Allowance, history: readonly Input[]): Settled {
   const { source } = first;
-  if (first.rewrite.stuck === "fuel" && pair.withoutFuel(first).kind === "same") return "harmless";
   const suspect = probeAfresh(pair, source, allowance) ??
     (typeof source === "string" ? undefined : withHistory(pair, source, history));
   // A clock that ran out once proves nothing either way; the replay has the last word.

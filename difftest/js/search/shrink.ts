@@ -70,7 +70,7 @@ function* simplerThan(value: Primitive): Generator<Primitive> {
 type Edit = (shape: Shape, root: Input) => void;
 
 function* removals({ items, kind, keys }: Shape, stride: number): Generator<Edit> {
-  if (["function", "text", "chain", "series", "regexp", "date", "error"].includes(kind)) return;
+  if (["function", "dictionary", "text", "chain", "series", "regexp", "date", "error"].includes(kind)) return;
   for (let size = items.length / stride; size > 0; size >>= 1) {
     for (let end = items.length; end > 0; end -= size * stride) {
       const start = Math.max(0, end - size * stride);
@@ -94,7 +94,7 @@ function* replacements(item: Value, index: number, holder: Shape): Generator<Edi
     return;
   }
   if (item.kind === "series") {
-    if (item.count > 12) return;
+    if (item.count > 12 || holder.kind === "dictionary") return;
     return yield (shape) => {
       const copies = Array.from({ length: item.count }, (_, i) => item.items.map((part) => instanceAt(part, i)));
       shape.items.splice(index, 1, ...copies.flat());

@@ -4,6 +4,7 @@ import { Domain } from "../inputs/domain.ts";
 import { printEnding } from "../run/compare.ts";
 import { ABOUT_INPUTS, firstBroken, type Named } from "../values/assumptions.ts";
 import type { Input } from "../values/input.ts";
+import { collide } from "./collide.ts";
 import { exploreLarge } from "./large.ts";
 import { Pair, type Suspect } from "./pair.ts";
 import { describe, type Difference } from "./report.ts";
@@ -21,6 +22,7 @@ interface Tally {
   largest: number;
   unreached: { original: number[]; rewrite: number[] };
   unbuilt: string[];
+  starved: string[];
 }
 
 export type Verdict = { agree: Tally } | { differ: Difference } | { inconclusive: Doubt } | "unsatisfiable";
@@ -31,14 +33,15 @@ export function search(pair: Pair, { seed, inputs }: Budget): Search {
   if (pair.domain.overloads.length === 0) return search;
   search.explore(inputs);
   if (!search.difference) exploreLarge(search);
+  if (!search.difference && pair.domain.mined.hashes) collide(search);
   return search;
 }
 
 /** Why a search that found no difference says nothing. */
-export function doubtOf({ domain, doubt, returned, failure }: Search): Doubt | undefined {
+export function doubtOf({ domain, doubt, returned, thrown }: Search): Doubt | undefined {
   if (domain.overloads.length === 0) return { doubt: "unbuildable", types: [...domain.unbuilt] };
   if (doubt || returned > 0) return doubt;
-  const example = failure?.kind === "same" ? printEnding(failure.original, 0) : null;
+  const example = thrown ? printEnding(thrown, 0) : null;
   return { doubt: "neverReturns", example };
 }
 
@@ -73,6 +76,7 @@ export function verdictOf(finished: Search, budget: Budget): Verdict {
   if (admitted === 0 && domain.overloads.length > 0) return "unsatisfiable";
   const doubt = doubtOf(finished);
   if (doubt) return { inconclusive: doubt };
+  if (domain.hasEmptyParameter()) return { inconclusive: { doubt: "unbuildable", types: [...domain.starved] } };
   const unreached = { original: coverage.original.unreached(), rewrite: coverage.rewrite?.unreached() ?? [] };
-  return { agree: { inputs: agreed.length, returned, largest, unreached, unbuilt: [...domain.unbuilt] } };
+  return { agree: { inputs: agreed.length, returned, largest, unreached, unbuilt: [...domain.unbuilt], starved: [...domain.starved] } };
 }

@@ -5,7 +5,8 @@ import { isShape, type Shape, shapesOf } from "./shape.ts";
 
 export type Named = "finite" | "integers" | "no-negative-zero" | "plain-keys" | "no-throw" | "pure-callbacks";
 
-export const INHERITED_NAMES: readonly string[] = Object.getOwnPropertyNames(Object.prototype);
+/** Deno removes `__proto__` from its own realm, though not from a guest's. */
+export const INHERITED_NAMES: readonly string[] = [...new Set([...Object.getOwnPropertyNames(Object.prototype), "__proto__"])];
 
 /** The narrowest first. */
 export const ABOUT_INPUTS: readonly Named[] = ["no-negative-zero", "finite", "plain-keys", "pure-callbacks", "integers"];

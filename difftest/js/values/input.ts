@@ -15,7 +15,12 @@ export const callsOf = (input: Input): Shape[] => (input.items[0] as Shape).item
 
 export const followUpsOf = (input: Input): Shape => input.items[1] as Shape;
 
-const MAX_PATHS = 12;
+const MAX_PATHS = 24;
+
+/** The place that stands for all others, where a result holds a function that its type does not describe. */
+export const ELSEWHERE = "*";
+
+export const ANY_ARGUMENTS: Type = { kind: "tuple", elements: [], required: 0, rest: { kind: "any" } };
 
 /** The argument types of the functions that results may hold, by place. */
 export function followUpTypes({ overloads, definitions }: Signature): Map<string, Type[]> {
@@ -48,7 +53,8 @@ export function followUpTypes({ overloads, definitions }: Signature): Map<string
 /** The type of which every well-formed input is a value. */
 export function inputType(signature: Signature): Type {
   const lists = (members: Type[]): Type => ({ kind: "array", element: { kind: "union", members } });
-  const properties = [...followUpTypes(signature)].map(([name, members]): Property => ({ name, type: lists(members), optional: true }));
+  const properties = [...followUpTypes(signature).set(ELSEWHERE, [ANY_ARGUMENTS])]
+    .map(([name, members]): Property => ({ name, type: lists(members), optional: true }));
   return {
     kind: "tuple",
     elements: [lists(signature.overloads.map(argumentsOf)), { kind: "object", properties, index: null }],

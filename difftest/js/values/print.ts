@@ -58,6 +58,8 @@ function printLevel(shape: Shape, print: (item: Value) => string, limit = Infini
     case "map":
     case "typed":
       return withFields(`new ${tag || (shape.kind === "set" ? "Set" : "Map")}(${length > 0 ? elements() : ""})`);
+    case "dictionary":
+      return `Object.fromEntries(${elements()})`;
     case "iterator":
       return `${elements()}.values()`;
     case "object":

@@ -21,6 +21,8 @@ export type Kind =
   // The rest describe large inputs in few words.
   /** Among the items of a collection: `count` copies of its own items. */
   | "series"
+  /** A plain object, from a series of keys and values. */
+  | "dictionary"
   /** In a series or a chain: a function of the position, named by `tag`. */
   | "counter"
   /** The string `items[0] + items[1].repeat(count) + items[2]`. */
@@ -39,6 +41,7 @@ export class Shape {
   tag: string;
   /** The names of the last `keys.length` items, which are properties. */
   keys: readonly string[] = NO_KEYS;
+  /** For a typed array in a snapshot, 1 if it is a new view of an argument's memory. */
   count = 0;
   trait: Trait = "none";
   /** In a snapshot, which input object this is. Otherwise -1. */
@@ -110,9 +113,11 @@ export function copy<T extends Value>(root: T): T {
 export function weightOf(root: Value): number {
   let weight = 0;
   for (const shape of shapesOf(root)) {
-    weight += shape.items.length;
+    weight += shape.kind === "dictionary" ? 4 * (shape.items[0] as Shape).count : shape.items.length;
     if (shape.kind === "text") weight += shape.count / 8;
-    if (shape.kind === "series" || shape.kind === "chain") weight += shape.count * (4 * shapesOf(shape).length - 3);
+    if (shape.kind === "series" || shape.kind === "chain") {
+      weight += shape.count * (4 * shapesOf(shape).filter(({ kind }) => kind !== "counter").length - 3);
+    }
   }
   return weight;
 }

@@ -1,7 +1,7 @@
 // Which values belong to a type, and the type of each place in a value.
 
 import { decodePrimitive, type Type } from "../../../sandbox/js/wire.ts";
-import { COUNTERS, isRecord, isShape, type Shape, textOf, type Value } from "./shape.ts";
+import { COUNTERS, isRecord, isShape, Shape, textOf, type Value } from "./shape.ts";
 
 export const ANY: Type = { kind: "any" };
 export const NUMBER: Type = { kind: "number" };
@@ -40,6 +40,30 @@ export class Types {
       else return type;
     }
     return ANY;
+  }
+
+  /** The types of what a value of this type directly holds, or directly is. */
+  partsOf(type: Type): Type[] {
+    switch (type.kind) {
+      case "named":
+      case "generic":
+        return [this.resolve(type)];
+      case "union":
+        return type.members;
+      case "array":
+      case "set":
+        return [type.element];
+      case "map":
+        return [type.key, type.value];
+      case "tuple":
+        return [...type.elements, ...type.rest ? [type.rest] : []];
+      case "object":
+        return [...type.properties.map((property) => property.type), ...type.index ? [type.index.value] : []];
+      case "function":
+        return [type.call.result];
+      default:
+        return [];
+    }
   }
 
   fits(value: Value, type: Type): boolean {
@@ -115,6 +139,10 @@ export class Types {
         if (shape.kind !== "typed" || shape.tag !== `${type.element}Array`) return false;
         break;
       case "object": {
+        if (shape.kind === "dictionary") {
+          const { index, properties } = type;
+          return index !== null && properties.every(({ optional }) => optional) && this.#holds(new Shape("map", shape.items), { kind: "map", ...index });
+        }
         if (!isRecord(shape) || type.properties.some(({ name, optional }) => !optional && !shape.keys.includes(name))) return false;
         const declared = (key: string) => type.properties.some(({ name }) => name === key);
         const { index } = type;

@@ -179,8 +179,15 @@ export class Describer {
     if (objectFlags(type) & ObjectFlags.Mapped) {
       const apparent = checker.getApparentType(type);
       if (apparent !== type) return this.#type(apparent);
+      const frozen = this.#readonlyOperand(type);
+      if (frozen) return this.#type(frozen);
     }
-    if (isInstance(type) || type.getConstructSignatures().length > 0) return this.#unsupported(type);
+    if (type.getConstructSignatures().length > 0) return this.#unsupported(type);
+    if (isInstance(type)) {
+      // Plain data is of a class's type too, if the class has nothing but public fields.
+      const plain = type.getProperties().length > 0 && type.getProperties().every(isPublicField);
+      return plain ? union([this.fieldsOf(type), this.#unsupported(type)]) : this.#unsupported(type);
+    }
     const element = checker.isArrayLikeType(type) ? type.getNumberIndexType() : undefined;
     if (element) return { kind: "array", element: this.#type(element) };
 
@@ -193,6 +200,14 @@ export class Describer {
     const record = this.#record(type, properties);
     const empty = record.kind === "object" && record.properties.length === 0 && record.index === null;
     return empty ? union([...ANY_OBJECTS, ...ANY_PRIMITIVES, this.#unsupported(type)]) : record;
+  }
+
+  /** The `T` of `Readonly<T>`, whose values are those of `T`. The checker keeps it in a private field. */
+  #readonlyOperand(type: TS.Type): TS.Type | undefined {
+    const alias = type.getSymbol()?.declarations?.[0]?.parent;
+    if (!alias || !ts.isTypeAliasDeclaration(alias) || alias.name.text !== "Readonly") return undefined;
+    type.getProperties();
+    return this.#program.isSourceFileDefaultLibrary(alias.getSourceFile()) ? Reflect.get(type, "modifiersType") : undefined;
   }
 
   #builtIn(type: TS.Type): Type | undefined {
@@ -274,6 +289,11 @@ export class Describer {
     const template: TS.Type | undefined = open ? Reflect.get(type, "templateType") : undefined;
     return { kind: "object", properties, index: open ? { key: STRING, value: template ? this.#type(template) : ANY } : null };
   }
+}
+
+function isPublicField({ flags, valueDeclaration }: TS.Symbol): boolean {
+  const hidden = valueDeclaration && ts.getCombinedModifierFlags(valueDeclaration) & ts.ModifierFlags.NonPublicAccessibilityModifier;
+  return (flags & SymbolFlags.Property) !== 0 && !hidden;
 }
 
 function isInstance(type: TS.Type): boolean {

@@ -28,7 +28,9 @@ fn show(ty: &Type) -> String {
             format!("[{}; {required}; {}]", list(elements, ", "), rest.as_deref().map(show).unwrap_or_default())
         }
         Type::Object { properties, index } => {
-            let named = properties.iter().map(|it| format!("{}{}: {}", it.name, if it.optional { "?" } else { "" }, show(&it.ty)));
+            let named = properties
+                .iter()
+                .map(|it| format!("{}{}: {}", it.name, if it.optional { "?" } else { "" }, show(&it.ty)));
             let index = index.iter().map(|it| format!("[{}]: {}", show(&it.key), show(&it.value)));
             format!("{{{}}}", named.chain(index).collect::<Vec<_>>().join(", "))
         }
@@ -46,7 +48,13 @@ fn show(ty: &Type) -> String {
 
 fn parameters(overload: &Overload) -> String {
     let each = overload.parameters.iter().map(|it| {
-        format!("{}{}{}: {}", if it.rest { "..." } else { "" }, it.name, if it.optional { "?" } else { "" }, show(&it.ty))
+        format!(
+            "{}{}{}: {}",
+            if it.rest { "..." } else { "" },
+            it.name,
+            if it.optional { "?" } else { "" },
+            show(&it.ty)
+        )
     });
     each.collect::<Vec<_>>().join(", ")
 }
@@ -55,7 +63,11 @@ fn parameters(overload: &Overload) -> String {
 fn finds_a_function_however_it_is_declared() {
     let mut compiler = start();
     for (function, source, expected) in [
-        ("f", "function f(a: number, b = 'x', ...c: boolean[]) {}", "a: number, b?: (string | undefined), ...c: boolean[]"),
+        (
+            "f",
+            "function f(a: number, b = 'x', ...c: boolean[]) {}",
+            "a: number, b?: (string | undefined), ...c: boolean[]",
+        ),
         ("f", "export const f = ({ x }: { x: 1 }) => x", "argument1: {x: 1}"),
         ("default", "export default function (a: bigint) {}", "a: bigint"),
         ("g", "function f(a: Date) {}\nexport { f as g }", "a: date"),
@@ -74,7 +86,7 @@ fn finds_a_function_however_it_is_declared() {
 #[test]
 fn describes_types() {
     let mut compiler = start();
-    let prelude = "enum E { A, B = 'b' } class K { k = 1 } type P = { a: number; b: string }; type Tree = { kids: Tree[] };";
+    let prelude = "enum E { A, B = 'b' } class K { private k = 1 } class D { d = 1 } type P = { a: number; b: string }; type Tree = { kids: Tree[] };";
     for (written, expected) in [
         ("Partial<Pick<P, 'a'>>", "{a?: (undefined | number)}"),
         ("E", "(0 | \"b\")"),
@@ -90,6 +102,8 @@ fn describes_types() {
         ("Iterable<boolean>", "(boolean[] | Set<boolean> | ?Iterable<boolean>)"),
         ("Tree", "#0"),
         ("K | Promise<1>", "(?K | ?Promise<1>)"),
+        ("D", "({d: number} | ?D)"),
+        ("Readonly<Int8Array>", "Int8Array"),
         ("Unresolved", "any"),
     ] {
         let source = format!("{prelude} function f<T, Key extends string>(a: {written}) {{}}");
@@ -111,7 +125,8 @@ fn follows_the_project_and_reports_what_it_read() {
     let mut declared = start().signature(&target("f", &files)).unwrap();
     assert_eq!(parameters(&declared.signature.overloads[0]), "a: (null | number), b: string");
     declared.read.sort();
-    let expected = ["lib/id.ts", "src/a.ts", "tsconfig.json", "types.d.ts"].map(|name| Path::new("/project").join(name));
+    let expected =
+        ["lib/id.ts", "src/a.ts", "tsconfig.json", "types.d.ts"].map(|name| Path::new("/project").join(name));
     assert_eq!(declared.read, expected);
 }
 
@@ -154,7 +169,8 @@ fn the_gate_counts_only_what_the_rewrite_broke() {
 
 #[test]
 fn types_are_found_by_byte_offset() {
-    let source = "\u{feff}// é😀\r\nexport function f(rows: { id: 7 }[]) { const n = 1; return rows.map((row) => [n]) }";
+    let source =
+        "\u{feff}// é😀\r\nexport function f(rows: { id: 7 }[]) { const n = 1; return rows.map((row) => [n]) }";
     let Target { file, files, .. } = target("f", &[("a.ts", source)]);
     let span = |text: &str| source.find(text).map(|start| start..start + text.len()).unwrap();
     let spans = [span("rows"), span("rows.map((row) => [n])"), span("1"), span("ws.ma")];

@@ -23,7 +23,9 @@ fn run(worker: &mut Worker, place: &str, code: &str) -> Result<String, Error> {
 fn no_realm_has_the_globals_of_the_host() {
     let mut worker = start();
     for place in ["main", "guest"] {
-        for name in ["Deno", "process", "require", "fetch", "Worker", "WebSocket", "prompt", "localStorage", "setTimeout"] {
+        for name in
+            ["Deno", "process", "require", "fetch", "Worker", "WebSocket", "prompt", "localStorage", "setTimeout"]
+        {
             assert_eq!(run(&mut worker, place, &format!("typeof {name}")).unwrap(), "undefined", "{name} in {place}");
         }
     }
@@ -59,7 +61,10 @@ fn the_process_itself_may_do_nothing() {
         assert!(refusal.starts_with("Requires"), "{attempt}: {refusal}");
     }
     run(&mut worker, "escaped", &format!("host.connect({{ hostname: '127.0.0.1', port: {port} }})")).unwrap();
-    assert_eq!(run(&mut worker, "escaped", "host.permissions.querySync({ name: 'net' }).state == 'granted'").unwrap(), "false");
+    assert_eq!(
+        run(&mut worker, "escaped", "host.permissions.querySync({ name: 'net' }).state == 'granted'").unwrap(),
+        "false"
+    );
     assert_eq!(server.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
     assert!(!written.exists());
 }
