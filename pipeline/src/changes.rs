@@ -8,7 +8,7 @@ use crate::{
     Changes, Event, Problem, Report, Result, Since, Unchecked, check,
     engine::Job,
     git, setup,
-    tree::{Function, Tree},
+    tree::{Function, Tree, Written, written},
 };
 
 struct Change {
@@ -111,34 +111,28 @@ fn chosen(tree: &Tree, files: &[PathBuf], paths: &[PathBuf]) -> Result<Vec<Strin
     Ok(wanted.map(|file| relative(&tree.root, file)).collect())
 }
 
-/// A file on one side. One that does not exist there has no functions.
-struct Version {
-    text: String,
-    /// Names and first lines, in order.
-    functions: Vec<(String, usize)>,
-}
+/// The functions of a file on one side. A file that does not exist there has none.
+struct Version(Vec<Written>);
 
 impl Version {
     fn read(tree: &Tree, file: &str) -> Result<Self> {
         let path = tree.root.join(file);
         if !tree.files.overlay.get(&path).map_or_else(|| path.exists(), Option::is_some) {
-            return Ok(Self { text: String::new(), functions: vec![] });
+            return Ok(Self(vec![]));
         }
-        let functions = tree.project.functions(Path::new(file))?;
-        let functions = functions.into_iter().map(|listed| (listed.name, listed.line)).collect();
-        Ok(Self { text: tree.project.read(Path::new(file))?, functions })
+        written(file, &tree.project.read(Path::new(file))?).map(Self)
     }
 
-    fn line(&self, name: &str) -> Option<usize> {
-        self.functions.iter().find(|(known, _)| known == name).map(|(_, line)| *line)
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|function| function.name.as_str())
     }
 
-    /// From a function's first line to the next function's.
-    fn lines(&self, name: &str) -> Vec<&str> {
-        let first = self.line(name).unwrap_or(1);
-        let next = self.functions.iter().map(|(_, line)| *line).filter(|line| *line > first).min();
-        let lines = self.text.lines().take(next.map_or(usize::MAX, |next| next - 1)).skip(first.saturating_sub(1));
-        lines.map(str::trim).filter(|line| !line.is_empty()).collect()
+    fn get(&self, name: &str) -> Option<&Written> {
+        self.0.iter().find(|function| function.name == name)
+    }
+
+    fn code(&self, name: &str) -> Option<&str> {
+        self.get(name).map(|function| function.code.as_str())
     }
 }
 
@@ -156,8 +150,7 @@ fn in_file(then: &Tree, now: &Tree, file: &str, since: &Since) -> Vec<Change> {
         (_, Err(problem)) => return vec![change(None, 1, Kind::Failed(problem))],
         (Err(problem), _) => return vec![change(None, 1, Kind::Skipped(problem.about(&format!("at {}", since.base))))],
     };
-    let removed = old.functions.iter().filter(|(name, _)| new.line(name).is_none());
-    let names = new.functions.iter().chain(removed).map(|(name, _)| name.as_str());
+    let names = new.names().chain(old.names().filter(|name| new.get(name).is_none()));
     // A function that the user named in full is checked even if it has not changed.
     let insist = since.function.is_some() && since.paths.iter().any(|path| now.name(path) == file);
     let examine = |name: &str| {
@@ -169,13 +162,13 @@ fn in_file(then: &Tree, now: &Tree, file: &str, since: &Since) -> Vec<Change> {
                 Some(impurity) => Kind::Skipped(impurity.about("impure")),
                 None => Kind::Comparable(Box::new((before, after))),
             }),
-            (Err(_), _) if old.line(name).is_none() => skipped("new", "it is new"),
-            (_, Err(_)) if new.line(name).is_none() => skipped("removed", "it was removed"),
+            (Err(_), _) if old.get(name).is_none() => skipped("new", "it is new"),
+            (_, Err(_)) if new.get(name).is_none() => skipped("removed", "it was removed"),
             (Ok(before), Err(problem)) if before.impurity().is_none() => Some(Kind::Failed(problem)),
-            (Err(_), Err(_)) if !insist && old.lines(name) == new.lines(name) => None,
+            (Err(_), Err(_)) if !insist && old.code(name) == new.code(name) => None,
             (Err(problem), _) | (_, Err(problem)) => Some(Kind::Skipped(problem)),
         };
-        Some(change(Some(name), new.line(name).unwrap_or(1), kind?))
+        Some(change(Some(name), new.get(name).map_or(1, |function| function.line), kind?))
     };
     names.filter(|name| since.function.as_deref().is_none_or(|wanted| wanted == *name)).filter_map(examine).collect()
 }

@@ -3,10 +3,15 @@
 use faithful_difftest::{Aspect, Difference, Probe};
 use serde_json::json;
 
-use crate::{Counterexample, tree::Function};
+use crate::{
+    Counterexample,
+    tree::{Function, written},
+};
 
 pub(crate) fn describe(rewrite: &Function, difference: Difference) -> Counterexample {
-    let test = vitest(&rewrite.file, &rewrite.name, &difference);
+    // Without a probe, a test sees only how the call ends.
+    let unseen = matches!(difference.aspect, Aspect::Arguments | Aspect::Sharing | Aspect::Callbacks | Aspect::Later);
+    let test = (!unseen || difference.probe.is_some()).then(|| vitest(rewrite, &difference));
     Counterexample {
         shown: difference.shown.iter().map(|arguments| format!("{}({arguments})", rewrite.name)).collect(),
         calls: difference.calls,
@@ -19,25 +24,30 @@ pub(crate) fn describe(rewrite: &Function, difference: Difference) -> Counterexa
 }
 
 /// For a file beside the function's. It passes on the original, and fails on the rewrite.
-fn vitest(file: &str, name: &str, difference: &Difference) -> String {
+fn vitest(function: &Function, difference: &Difference) -> String {
+    let Function { file, name, unit, .. } = function;
+    let declared = written(file, unit.text()).unwrap_or_default().into_iter().find(|declared| declared.name == *name);
+    let (exported, takes_this) = declared.map_or((true, false), |declared| (declared.exported, declared.takes_this));
     let file = file.rsplit('/').next().unwrap_or(file);
     let module = json!(format!("./{}", file.strip_suffix(".ts").or(file.strip_suffix(".tsx")).unwrap_or(file)));
-    let (import, callee) = match name.split_once('.') {
-        // An instance method takes `this` as its first argument.
-        Some((class, method)) => (
-            format!("{{ {class} }}"),
-            format!(
-                "({name} ?? ((self, ...rest) => {class}.prototype.{method}.apply(Object.setPrototypeOf(self, {class}.prototype), rest)))"
-            ),
-        ),
-        None if name == "default" => ("subject".into(), "subject".into()),
-        None => (format!("{{ {name} }}"), name.into()),
+    let (owner, method) = name.split_once('.').unwrap_or((name, ""));
+    let (binding, mut callee) = match owner {
+        "default" => ("subject".into(), name.replacen(owner, "subject", 1)),
+        _ => (format!("{{ {owner} }}"), name.clone()),
     };
+    let mut imports = format!("import {{ expect, test }} from \"vitest\";\nimport {binding} from {module};");
+    if !exported {
+        imports += " // export it first";
+    }
+    if takes_this {
+        let instance =
+            format!("Object.setPrototypeOf(fields, {}.prototype)", callee.split('.').next().unwrap_or(owner));
+        imports += &format!("\n\nconst call = (fields: any, ...rest: any[]) => {instance}.{method}(...rest);");
+        callee = "call".into();
+    }
     let body: String = assertions(&callee, difference).iter().map(|line| format!("  {line}\n")).collect();
     let title = json!(format!("{name} behaves as before the rewrite"));
-    format!(
-        "import {{ expect, test }} from \"vitest\";\nimport {import} from {module};\n\ntest({title}, () => {{\n{body}}});\n"
-    )
+    format!("{imports}\n\ntest({title}, () => {{\n{body}}});\n")
 }
 
 fn assertions(callee: &str, difference: &Difference) -> Vec<String> {
@@ -64,6 +74,9 @@ fn assertions(callee: &str, difference: &Difference) -> Vec<String> {
     };
     match (probe, thrown, expected) {
         (Some(Probe { actual, expected }), ..) => {
+            if *aspect == Aspect::Callbacks {
+                lines.extend(SPIES.map(String::from));
+            }
             lines.push(match thrown {
                 Some(_) => {
                     format!("let result: any;\n  try {{ result = {call}; }} catch (error) {{ result = error; }}")
@@ -85,4 +98,10 @@ fn assertions(callee: &str, difference: &Difference) -> Vec<String> {
     lines
 }
 
+const SPIES: [&str; 4] = [
+    "const log: any[][] = [];",
+    "args.forEach((f: any, i: number) => {",
+    "  if (typeof f === \"function\") args[i] = (...given: any[]) => (log.push([i, ...given]), f(...given));",
+    "});",
+];
 const BUILT_IN_ERRORS: [&str; 5] = ["Error", "RangeError", "SyntaxError", "TypeError", "URIError"];

@@ -124,7 +124,7 @@ pub struct Counterexample {
     /// Assumptions under which the tests were run again, and passed.
     pub admitted_by: Vec<String>,
     /// A vitest test that fails on the rewrite.
-    pub test: String,
+    pub test: Option<String>,
 }
 
 /// How searching the tests were.

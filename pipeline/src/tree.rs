@@ -7,7 +7,9 @@ use std::{
 };
 
 use faithful_sandbox as sandbox;
-use faithful_translate::{Disk, Entry, Files, Objection, Project, Snapshot, Unit, joined, relative};
+use faithful_translate::{
+    Disk, Entry, Files, Objection, Project, Snapshot, Unit, joined, relative, syntax, with_stack,
+};
 
 use crate::{Problem, Result};
 
@@ -104,6 +106,29 @@ impl Function {
     fn explain(&self, Objection { code, message, help, file, line }: Objection) -> Problem {
         self.tree.locate(Problem::new(code, message).help(help), &file, line)
     }
+}
+
+/// A function as its file declares it, which is known even if it cannot be loaded.
+pub(crate) struct Written {
+    pub name: String,
+    pub line: usize,
+    pub exported: bool,
+    pub takes_this: bool,
+    pub code: String,
+}
+
+pub(crate) fn written(file: &str, text: &str) -> Result<Vec<Written>> {
+    with_stack(|| {
+        let source = syntax::Source::parse(file, text)?;
+        let describe = |declared: syntax::Declared| Written {
+            line: source.text.line(declared.span()),
+            code: source.text.slice(declared.span()).replace('\r', ""),
+            name: declared.name,
+            exported: declared.exported,
+            takes_this: declared.takes_this,
+        };
+        Ok(syntax::declared_functions(&source).into_iter().map(describe).collect())
+    })
 }
 
 struct Overlaid(Overlay);

@@ -14,7 +14,10 @@ use super::{
 const LISTED: usize = 5;
 
 pub fn render(page: &mut Page, report: &Report) {
-    page.gap();
+    // The list of changed functions goes on with those that were skipped.
+    if !matches!(report, Report::Changes(_)) {
+        page.gap();
+    }
     match report {
         Report::Check(result) => checked(page, result),
         Report::Changes(result) => changes(page, result),
@@ -74,10 +77,11 @@ fn counterexample(page: &mut Page, found: &Counterexample) {
         let flags: Vec<_> = found.admitted_by.iter().map(|name| format!("--assume {name}")).collect();
         page.line(&[(Tone::Command, &format!("  {}", flags.join(" ")))]);
     }
+    let Some(test) = &found.test else { return };
     page.gap();
     page.line(&[(Tone::Quiet, "A test to keep (vitest)")]);
     page.gap();
-    for line in found.test.lines() {
+    for line in test.lines() {
         page.line(&[(Tone::Plain, "  "), (Tone::Plain, line)]);
     }
 }
@@ -162,12 +166,12 @@ pub fn one_line(page: &mut Page, result: &Checked) {
 fn changes(page: &mut Page, result: &Changes) {
     for skipped in &result.skipped {
         let name = format!("{:<24} ", skipped.function.as_deref().unwrap_or_default());
-        let why = format!("skipped: {}", skipped.reason);
+        let place = format!("  {}  {}", skipped.file, skipped.reason.message);
         page.line(&[
             (Tone::Quiet, "– "),
             (Tone::Plain, &name),
-            (Tone::Plain, &why),
-            (Tone::Quiet, &format!("  {}", skipped.file)),
+            (Tone::Plain, &format!("{:<16}", "Skipped")),
+            (Tone::Quiet, &place),
         ]);
     }
     let heading = |page: &mut Page, name: &str, file: &str| {
