@@ -74,18 +74,17 @@ function longText(generator: Generator, text: string, { size, filling, keep }: G
   return new Shape("text", [kept.slice(0, cut), unit, kept.slice(cut)]).with({ count });
 }
 
-/** A value of a recursive type that is `size` levels deep. */
-function chain(generator: Generator, place: Place, { size, filling }: Growth): Shape | undefined {
+/** Small values of a recursive type, each with an `inner` where the type recurs. */
+function links(generator: Generator, place: Place, filling: Filling): Value[] {
   const { random, domain } = generator;
-  const wrap = (link: Value, leaf: Value) => new Shape("chain", [link, leaf]).with({ count: size });
   if (place.actual.kind === "any") {
     const inner = new Shape("inner");
-    return wrap(random.chance(0.5) ? array([inner]) : record([random.pick(domain.mined.names) ?? "a"], [inner]), 1);
+    return [random.chance(0.5) ? array([inner]) : record([random.pick(domain.mined.names) ?? "a"], [inner])];
   }
   const resolved = domain.types.resolve(place.type);
   const members = (type: Type): Type[] => (type.kind === "union" ? type.members.map((it) => domain.types.resolve(it)) : [type]);
-  const links: Shape[] = [];
-  for (let tries = 0; tries < 12 && links.length < 4; tries++) {
+  const found: Value[] = [];
+  for (let tries = 0; tries < 12 && found.length < 4; tries++) {
     const holder = array([template(generator, generator.value(resolved, random.between(2, 5)), resolved, filling)]);
     const [top, ...below] = domain.types.places(holder, { kind: "array", element: resolved });
     const recurs = ({ type }: Place) => top && members(domain.types.resolve(type)).some((it) => keyOf(it) === keyOf(top.actual));
@@ -93,12 +92,30 @@ function chain(generator: Generator, place: Place, { size, filling }: Growth): S
     if (slot === undefined) continue;
     slot.holder.items[slot.index] = new Shape("inner");
     // The other children only add weight.
-    if (slot.holder.kind === "array" && below.some((it) => valueAt(it) === slot.holder && it.actual.kind === "array")) slot.holder.items = [valueAt(slot)];
-    links.push(holder);
+    if (below.some((it) => valueAt(it) === slot.holder && it.actual.kind === "array")) slot.holder.items = [valueAt(slot)];
+    found.push(holder.items[0]);
   }
-  const [leanest] = links.sort((a, b) => shapesOf(a).length - shapesOf(b).length);
+  return found;
+}
+
+/** A value of a recursive type that is `size` levels deep. */
+function chain(generator: Generator, place: Place, { size, filling }: Growth): Shape | undefined {
+  const [leanest] = links(generator, place, filling).sort((a, b) => shapesOf(a).length - shapesOf(b).length);
   if (leanest === undefined || size * shapesOf(leanest).length > 2_000_000) return undefined;
-  return wrap(leanest.items[0], generator.value(resolved, 100));
+  return new Shape("chain", [leanest, generator.value(place.type, 100)]).with({ count: size });
+}
+
+/** The input with a value somewhere that holds itself. Nothing if its types do not allow one. */
+export function withCycle(generator: Generator, parent: Input): Input | undefined {
+  const { random, domain } = generator;
+  const input = copy(parent);
+  const recursive = ({ type, holder }: Place) =>
+    holder.kind !== "function" && [type, ...type.kind === "union" ? type.members : []].some(({ kind }) => kind === "named" || kind === "any");
+  const place = random.pick(domain.places(input).filter(recursive).slice(0, 4));
+  const link = place && random.pick(links(generator.recall(input), place, "same"));
+  if (link === undefined) return undefined;
+  place.holder.items[place.index] = new Shape("cycle", [link]);
+  return input;
 }
 
 function growPlace(generator: Generator, place: Place, growth: Growth): boolean {

@@ -7,4 +7,6 @@ export interface Mined {
   regexes: { source: string; flags: string }[];
   /** Whether the rewrite mixes bits as a hash function does. */
   hashes: boolean;
+  /** Whether the original keeps a set, as code that expects cycles does. */
+  remembers: boolean;
 }

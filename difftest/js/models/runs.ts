@@ -28,7 +28,7 @@ const ending = (threw: boolean, value: Wire): WireEnding => (threw ? { throw: va
 function withinStandingLimits(input: Input): boolean {
   const brief = (item: Value) => typeof item !== "string" || item.length <= MAX_STRING;
   const modelled = ({ kind, trait, items }: Shape) =>
-    !["bare", "iterator", "series", "dictionary", "text", "chain"].includes(kind) && trait !== "mutates" && items.every(brief);
+    !["bare", "iterator", "series", "dictionary", "text", "chain", "cycle"].includes(kind) && trait !== "mutates" && items.every(brief);
   return callsOf(input).length === 1 && weightOf(input) <= MAX_WEIGHT && shapesOf(input).every(modelled);
 }
 

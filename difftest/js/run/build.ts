@@ -149,6 +149,11 @@ export class Builder {
         if (!templates.has(tag)) templates.set(tag, realm.evaluate(`(...$) => ${fillTemplate(tag, (i) => `$[${i}]`)}`));
         return this.#watch(guest.invoke(templates.get(tag), this.#list(items)) as Callable);
       }
+      case "cycle": {
+        const whole = this.#inner = (items[0] as Shape).kind === "array" ? guest.array() : guest.object();
+        this.#repeat(1, () => Object.assign(whole, this.build(items[0])));
+        return whole;
+      }
       case "chain":
         this.#inner = this.build(items[1]);
         this.#repeat(shape.count, () => this.#inner = this.build(items[0]));

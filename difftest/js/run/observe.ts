@@ -80,7 +80,11 @@ export class Observer {
     const seen = this.#seen;
     let calls: unknown[][];
     if (typeof source === "string") {
-      calls = realm.evaluate(source);
+      try {
+        calls = realm.evaluate(source);
+      } catch (error) {
+        throw new Error(`the sample cannot be evaluated: ${String(error)}`, { cause: error });
+      }
       this.#inputs.adopt(calls);
     } else {
       calls = callsOf(source).map((call) => this.#inputs.build(call) as unknown[]);

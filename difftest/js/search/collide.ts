@@ -55,6 +55,7 @@ function findPair(search: Search, input: Input, leaves: Place[], valueOf: (i: nu
 
 export function collide(search: Search): void {
   const { domain, random } = search;
+  if (!domain.mined.hashes) return;
   const parents = random.shuffled(search.returning.filter((input) => weightOf(input) < 20)).slice(0, PARENTS);
   for (const sort of ["string", "number"] as const) {
     for (const parent of parents) {

@@ -1,13 +1,14 @@
-// The search among large inputs.
+// The search among large inputs, and endless ones.
 
-import { type Growth, grown } from "../inputs/grow.ts";
+import { type Growth, grown, withCycle } from "../inputs/grow.ts";
 import type { Input } from "../values/input.ts";
 import { printExact } from "../values/print.ts";
 import { copy, shapesOf, weightOf } from "../values/shape.ts";
-import { LARGE } from "./pair.ts";
+import { LARGE, SMALL } from "./pair.ts";
 import type { Search } from "./search.ts";
 import { confirm, withMargin } from "./settle.ts";
 
+const CYCLES = 80;
 const LARGEST = 200_000;
 /** Still more arguments than a call can take, and half the wait for a quadratic original. */
 const SLOW_SIZE = 140_000;
@@ -51,6 +52,16 @@ function crashes({ pair }: Search, input: Input): boolean {
   return stuck === "stack" || stuck === "memory";
 }
 
+/** Most code takes it that its data is a tree. Only an original that remembers where it has been is given cycles. */
+export function exploreCycles(search: Search): void {
+  if (!search.domain.mined.remembers || search.corpus.length === 0) return;
+  for (let i = 0; i < CYCLES && !search.difference; i++) {
+    const input = withCycle(search.generator(0.3), search.random.pick(search.corpus));
+    if (input) search.test(input, SMALL, false);
+    search.settle();
+  }
+}
+
 export function exploreLarge(search: Search): void {
   const { pair, random } = search;
   if (search.corpus.length === 0) return;
@@ -64,7 +75,7 @@ export function exploreLarge(search: Search): void {
       const input = growInput(search, { size, filling, all: random.chance(0.4), keep: size < LARGEST && random.chance(0.6) });
       if (input === undefined) continue;
       const compared = weightOf(input) <= COMPARED_WEIGHT && (slowRuns < 4 || size < 300);
-      const finding = compared ? search.test(input, LARGE) : undefined;
+      const finding = compared ? search.test(input, LARGE, false) : undefined;
       search.settle();
       const slow = finding?.kind === "excused" && (finding.stuck === "fuel" || finding.stuck === "time");
       slowRuns += Number(slow);

@@ -58,7 +58,7 @@ export class Search implements Laboratory {
   /** Inputs that got further into the precondition than any before, yet failed it. */
   readonly #near: Input[] = [];
   readonly #fruitful: Style[] = [];
-  #suspect: { suspect: Suspect; allowance: Allowance; repeated: boolean } | undefined;
+  #suspect: { suspect: Suspect; allowance: Allowance; repeated: boolean; fertile: boolean } | undefined;
   #current: Input | undefined;
 
   constructor(pair: Pair, seed: number) {
@@ -129,7 +129,8 @@ export class Search implements Laboratory {
     else bisect(this, generator, parent);
   }
 
-  test(input: Input, allowance = this.#allowance): Finding {
+  /** Only a `fertile` input, which is written out in full, can be the parent of others. */
+  test(input: Input, allowance = this.#allowance, fertile = true): Finding {
     if (this.#suspect) return SKIPPED;
     this.#attempts++;
     this.#current = input;
@@ -142,14 +143,14 @@ export class Search implements Laboratory {
       if (further && this.domain.types.fits(input, this.domain.inputType)) this.#near.push(input);
       return finding;
     }
-    if (finding.kind === "suspect") this.#suspect = { suspect: finding, allowance, repeated };
+    if (finding.kind === "suspect") this.#suspect = { suspect: finding, allowance, repeated, fertile };
     if (repeated) return finding;
     this.admitted++;
-    if (finding.kind === "same") this.#record(input, finding.original, allowance);
+    if (finding.kind === "same") this.#record(input, finding.original, fertile);
     return finding;
   }
 
-  #record(input: Input, seen: Observation, allowance: Allowance): void {
+  #record(input: Input, seen: Observation, fertile: boolean): void {
     const { steps, missing, opaque, uncalled } = seen;
     if (uncalled) {
       this.domain.followUps.set(ELSEWHERE, [ANY_ARGUMENTS]);
@@ -163,7 +164,7 @@ export class Search implements Laboratory {
     else this.thrown ??= seen;
     this.agreed.push(input);
     this.largest = Math.max(this.largest, sizeOf(input));
-    if (allowance !== LARGE && callsOf(input).length === 1) {
+    if (fertile && callsOf(input).length === 1) {
       if (novel || this.corpus.length === 0) this.corpus.push(input);
       if (returned) this.returning.push(input);
     }
@@ -172,13 +173,13 @@ export class Search implements Laboratory {
   /** Decides about the suspect of the last test, if there is one. */
   settle(): void {
     if (this.#suspect === undefined) return;
-    const { suspect, allowance, repeated } = this.#suspect;
+    const { suspect, allowance, repeated, fertile } = this.#suspect;
     this.#suspect = undefined;
     if (suspect.rewrite.stuck === "fuel" && this.pair.withoutFuel(suspect).kind === "same") {
-      if (!repeated) this.#record(suspect.source as Input, suspect.original, allowance);
+      if (!repeated) this.#record(suspect.source as Input, suspect.original, fertile);
       return;
     }
-    const settled = settle(this.pair, suspect, allowance, allowance === LARGE ? [] : this.agreed);
+    const settled = settle(this.pair, suspect, allowance, fertile ? this.agreed : []);
     if (settled === "unsteady") this.doubt ??= { doubt: "unsteady" };
     if (typeof settled !== "string") this.difference = settled;
     else this.pair.spent += 100 * FUEL_PER_INPUT;

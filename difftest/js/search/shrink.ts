@@ -70,7 +70,7 @@ function* simplerThan(value: Primitive): Generator<Primitive> {
 type Edit = (shape: Shape, root: Input) => void;
 
 function* removals({ items, kind, keys }: Shape, stride: number): Generator<Edit> {
-  if (["function", "dictionary", "text", "chain", "series", "regexp", "date", "error"].includes(kind)) return;
+  if (["function", "dictionary", "text", "chain", "cycle", "series", "regexp", "date", "error"].includes(kind)) return;
   for (let size = items.length / stride; size > 0; size >>= 1) {
     for (let end = items.length; end > 0; end -= size * stride) {
       const start = Math.max(0, end - size * stride);
@@ -105,7 +105,7 @@ function* replacements(item: Value, index: number, holder: Shape): Generator<Edi
   if (item.kind === "text" && item.count < 30) yield put(textOf);
   if (item.kind === "function") {
     for (let i = 0; i < item.count; i++) yield put((now) => constantCallback(now.items[i]));
-  } else if (item.kind !== "chain") {
+  } else if (item.kind !== "chain" && item.kind !== "cycle") {
     for (let i = 0; i < Math.min(item.items.length, 4); i++) {
       const child = item.items[i];
       if (isShape(child) && child.kind !== "series") yield put((now) => now.items[i]);

@@ -5,8 +5,9 @@ import { printEnding } from "../run/compare.ts";
 import { ABOUT_INPUTS, firstBroken, type Named } from "../values/assumptions.ts";
 import type { Input } from "../values/input.ts";
 import { collide } from "./collide.ts";
-import { exploreLarge } from "./large.ts";
+import { exploreCycles, exploreLarge } from "./large.ts";
 import { Pair, type Suspect } from "./pair.ts";
+import { recheck } from "./recheck.ts";
 import { describe, type Difference } from "./report.ts";
 import { type Doubt, Search } from "./search.ts";
 import { costOf } from "./shrink.ts";
@@ -32,8 +33,7 @@ export function search(pair: Pair, { seed, inputs }: Budget): Search {
   const search = new Search(pair, seed);
   if (pair.domain.overloads.length === 0) return search;
   search.explore(inputs);
-  if (!search.difference) exploreLarge(search);
-  if (!search.difference && pair.domain.mined.hashes) collide(search);
+  for (const stage of [recheck, exploreCycles, exploreLarge, collide]) if (!search.difference) stage(search);
   return search;
 }
 

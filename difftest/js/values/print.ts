@@ -89,6 +89,8 @@ function printLevel(shape: Shape, print: (item: Value) => string, limit = Infini
       return [print(items[0]), `${print(items[1])}.repeat(${count})`, print(items[2])].filter((it) => it !== '""').join(" + ");
     case "chain":
       return `Array.from({ length: ${count} }).reduce((inner, _, i) => ${asBody(print(items[0]))}, ${print(items[1])})`;
+    case "cycle":
+      return `((inner) => Object.assign(inner, ${print(items[0])}))(${(items[0] as Shape).kind === "array" ? "[]" : "{}"})`;
     case "inner":
       return "inner";
   }

@@ -28,7 +28,9 @@ export type Kind =
   /** The string `items[0] + items[1].repeat(count) + items[2]`. */
   | "text"
   /** `items[1]` wrapped `count` times in `items[0]`, where an `inner` stands for what is wrapped. */
-  | "chain" | "inner";
+  | "chain" | "inner"
+  /** The array or object `items[0]`, in which an `inner` stands for the whole. */
+  | "cycle";
 
 /** What a callback does besides computing a reply from its arguments. */
 export type Trait = "none" | "counts" | "throws" | "mutates";

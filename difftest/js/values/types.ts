@@ -24,8 +24,11 @@ export function iteratedType(members: Type[]): Type | undefined {
   return members.find((member) => member.kind === "set")?.element;
 }
 
+const UNROLLED = new Shape("inner");
+
 export class Types {
   readonly definitions: Type[];
+  /** What an `inner` stands for. */
   #leaf: Value;
 
   constructor(definitions: Type[]) {
@@ -77,7 +80,19 @@ export class Types {
     if (isShape(value)) {
       if (value.kind === "counter") return this.#match(COUNTERS[value.tag]!(1000), type);
       if (value.kind === "text") return this.#match(textOf(value), type);
-      if (value.kind === "inner") return this.#match(this.#leaf, type);
+      if (value.kind === "inner") {
+        // A cycle is unrolled once.
+        const leaf = this.#leaf;
+        if (leaf === UNROLLED) return type;
+        this.#leaf = UNROLLED;
+        const found = this.#match(leaf, type);
+        this.#leaf = leaf;
+        return found;
+      }
+      if (value.kind === "cycle") {
+        const body = this.#leaf = value.items[0];
+        return isShape(body) && (body.kind === "array" || body.kind === "object") ? this.#match(body, type) : undefined;
+      }
       if (value.kind === "chain") {
         this.#leaf = value.items[1];
         return this.#match(value.items[0], type) && this.#match(value.items[1], type);

@@ -39,6 +39,7 @@ pub(crate) struct Mined {
     names: Vec<String>,
     regexes: Vec<Regex>,
     hashes: bool,
+    remembers: bool,
 }
 
 impl Mined {
@@ -51,6 +52,7 @@ impl Mined {
             names: all.iter().flat_map(|it| &it.names).unique().take(MAX_CONSTANTS).cloned().collect(),
             regexes: weighted(&all, |it| &it.regexes),
             hashes: rewrite.is_some_and(|it| it.constants.hashes),
+            remembers: ["Set", "WeakSet", "WeakMap"].iter().any(|name| original.constants.identifiers.contains(*name)),
         }
     }
 }

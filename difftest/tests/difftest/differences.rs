@@ -149,6 +149,13 @@ fn overflows_counters_and_the_stack() {
 }
 
 #[test]
+fn an_original_that_expects_cycles_is_given_some() {
+    let original = "const seen = new Set(); for (; l && !seen.has(l); l = l.next) seen.add(l); return seen.size";
+    let difference = case("l: List | null", original, "let n = 0; for (; l && n < 1e6; l = l.next) n++; return n").difference();
+    assert_eq!(difference.calls, "[[((inner) => Object.assign(inner, { next: inner }))({})]]");
+}
+
+#[test]
 fn a_rewrite_must_end() {
     let original = "return step > 0 ? Math.ceil(3 / step) : 0";
     let hang =

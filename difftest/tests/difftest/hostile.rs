@@ -43,6 +43,12 @@ fn arguments_and_errors_belong_to_the_guest() {
 }
 
 #[test]
+fn a_rewrite_cannot_behave_only_while_it_is_instrumented() {
+    let sly = case("", "return true", "return /tick\\(\\d/.test(f.toString())").difference();
+    assert_eq!(sly.rewrite, "returns false");
+}
+
+#[test]
 fn a_memory_bomb_is_a_difference() {
     let bomb = case("", "return 1", "return 'x'.padEnd.call('x', 2 ** 28).split('').length").difference();
     assert_eq!((bomb.aspect, bomb.rewrite.as_str()), (Aspect::Memory, "runs out of memory"));

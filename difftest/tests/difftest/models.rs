@@ -102,6 +102,14 @@ fn tells_whether_one_function_is_testable() {
 }
 
 #[test]
+fn a_broken_sample_is_an_error_that_says_why() {
+    let mut session = case("n: number", "return n", "return n").session();
+    let mut error = |sample| session.replay_sample(sample).unwrap_err().to_string();
+    assert_eq!(error("[nope]"), "the sample cannot be evaluated: ReferenceError: nope is not defined");
+    assert_eq!(error("7"), "the sample is not an array of arguments");
+}
+
+#[test]
 fn a_sample_has_the_size_and_satisfies_the_assumptions() {
     let sorted = ["xs.every((x, i) => i === 0 || xs[i - 1] <= x)"];
     let mut session = case("xs: number[]", "return xs.length", "return 200").assuming(&sorted).session();

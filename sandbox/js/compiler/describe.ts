@@ -12,6 +12,12 @@ const MAX_TYPES = 4000;
 /** A description longer than this is written once, as a definition, however often it is used. */
 const MAX_INLINE = 20_000;
 
+/** The reader of our JSON refuses 128 levels. */
+const MAX_NESTING = 100;
+
+const nesting = (json: unknown): number =>
+  typeof json === "object" && json !== null ? 1 + Object.values(json).reduce<number>((most, part) => Math.max(most, nesting(part)), 0) : 0;
+
 const ANY: Type = { kind: "any" };
 const STRING: Type = { kind: "string" };
 const UNDEFINED: Type = { kind: "undefined" };
@@ -95,7 +101,7 @@ export class Describer {
     let described = this.#describe(type);
     let definition = this.#open.get(type);
     this.#open.delete(type);
-    if (JSON.stringify(described).length > MAX_INLINE) definition ??= this.definitions.length;
+    if (JSON.stringify(described).length > MAX_INLINE || nesting(described) > MAX_NESTING) definition ??= this.definitions.length;
     if (definition !== undefined) {
       this.definitions[definition] = described;
       described = { kind: "named", definition };
