@@ -10,11 +10,11 @@ use swc_ecma_visit::{VisitMut, VisitMutWith, VisitWith};
 
 use super::error::Error;
 use super::files::Snapshot;
-use super::module::{Export, Import, Linkable, constant, member, object};
+use super::module::{Export, Import, Linkable, constant, member, object, required};
 use super::names::EachIdent;
 use super::project::Project;
 use super::resolve::{Resolved, Resolver};
-use super::source::{Source, Text, global_scope, is_global};
+use super::source::{Source, Text, global_scope};
 
 /// A top-level statement: its module, and its place there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -312,13 +312,9 @@ impl Substitute<'_> {
                 let found = self.linker.export(module, &name);
                 found.unwrap_or_else(|foreign| Some(self.linker.stand_in(foreign)))
             }
-            Expr::Call(CallExpr { callee: Callee::Expr(callee), args, span, .. })
-                if callee.as_ident().is_some_and(|name| is_global(name) && name.sym == "require") =>
-            {
-                let specifier = args.first()?.expr.as_lit()?.as_str()?.value.to_string_lossy().into_owned();
-                self.linker.modules[self.module].requests.push(specifier.clone());
-                Some(self.linker.import(self.module, &Import { specifier, name: None, span: *span }))
-            }
+            Expr::Call(call) => Some(
+                self.linker.import(self.module, &Import { specifier: required(call)?, name: None, span: call.span }),
+            ),
             _ => None,
         }
     }

@@ -78,6 +78,9 @@ impl Linkable {
             common_js: None,
         };
         let body = program.module().map(|module| module.body).unwrap_or_default();
+        let mut required = Required(Vec::new());
+        body.visit_with(&mut required);
+        linkable.requests = required.0;
         if is_script && !is_entry && mentions_exports(&body) {
             linkable.wrap_common_js(body.into_iter().filter_map(ModuleItem::stmt).collect());
             return linkable;
@@ -225,6 +228,21 @@ impl Linkable {
         self.scope = inner;
         self.declarations.insert(holder.to_id(), vec![0]);
         self.items.push(constant(holder, call.into()));
+    }
+}
+
+/// The specifier in `require("…")`.
+pub(crate) fn required(call: &CallExpr) -> Option<String> {
+    call.callee.as_expr()?.as_ident().filter(|name| is_global(name) && name.sym == "require")?;
+    Some(call.args.first()?.expr.as_lit()?.as_str()?.value.to_string_lossy().into_owned())
+}
+
+struct Required(Vec<String>);
+
+impl swc_ecma_visit::Visit for Required {
+    fn visit_call_expr(&mut self, call: &CallExpr) {
+        self.0.extend(required(call));
+        call.visit_children_with(self);
     }
 }
 

@@ -7,6 +7,8 @@ use super::error::Error;
 use super::files::{Disk, Files, Overlay, Snapshot, joined, relative};
 use super::functions::{Listed, declared_functions};
 use super::limits::with_stack;
+use super::module::Linkable;
+use super::resolve::{Resolved, Resolver};
 use super::source::Source;
 use super::unit::Unit;
 
@@ -57,6 +59,22 @@ impl Project {
         with_stack(|| {
             let source = Source::parse(&self.name(&self.path(file)), &self.read(file)?)?;
             Ok(declared_functions(&source).iter().map(|function| function.listed(&source)).collect())
+        })
+    }
+
+    /// The files that `file` imports, re-exports or requires at run time, as far as they can be found.
+    pub fn imports(&self, file: &Path) -> Result<Vec<String>, Error> {
+        with_stack(|| {
+            let path = self.path(file);
+            let source = Source::parse(&self.name(&path), &self.read(file)?)?;
+            let resolver = Resolver::new(self);
+            let found = Linkable::new(path.clone(), source, true).requests.into_iter().filter_map(|specifier| {
+                match resolver.resolve(&path, &specifier) {
+                    Resolved::File(found) => Some(self.name(&found)),
+                    Resolved::Host | Resolved::Missing => None,
+                }
+            });
+            Ok(found.collect())
         })
     }
 

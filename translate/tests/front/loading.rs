@@ -86,6 +86,7 @@ fn loads_packages_in_both_module_systems() {
     ];
     let unit = load(&files, "f").unwrap();
     assert_eq!(unit.purity(), Ok(()));
+    assert_eq!(project(&files).imports(Path::new("node_modules/cjs/index.js")).unwrap(), ["node_modules/cjs/two.js"]);
     let script = squeezed(&unit);
     assert!(
         script.contains("exports.two = moduleExports;")

@@ -1,0 +1,309 @@
+//! What running a piece of code may do, and whether other code can change what it gives.
+//!
+//! Types are trusted here: a read of a declared field does not throw. A wrong guess costs a rejected candidate.
+
+use std::collections::HashSet;
+
+use faithful_ir::Named;
+use faithful_translate::syntax::{Callable, bare, is_global, reassigned, static_key};
+use swc_common::{Span, Spanned};
+use swc_ecma_ast::*;
+
+use super::loops::ITERATING;
+use super::shapes::*;
+use super::{Code, Node, Scopes};
+
+pub const MUTATING: [&str; 13] = [
+    "push",
+    "pop",
+    "shift",
+    "unshift",
+    "splice",
+    "sort",
+    "reverse",
+    "fill",
+    "copyWithin",
+    "add",
+    "set",
+    "delete",
+    "clear",
+];
+
+/// Methods that return a new array.
+const COPYING: [&str; 14] = [
+    "map",
+    "filter",
+    "slice",
+    "concat",
+    "flat",
+    "flatMap",
+    "split",
+    "toSorted",
+    "toReversed",
+    "from",
+    "keys",
+    "values",
+    "entries",
+    "fromEntries",
+];
+
+/// Methods that neither write nor throw on values of their declared types, besides those above.
+const TOTAL: &str = "at charAt charCodeAt codePointAt endsWith get getDate getDay getFullYear getHours getMonth getTime \
+    getUTCDate getUTCDay getUTCFullYear getUTCHours getUTCMonth has hasOwn hasOwnProperty includes indexOf is isArray \
+    isFinite isInteger isNaN isSafeInteger join lastIndexOf localeCompare match normalize padEnd padStart replace search \
+    startsWith substr substring test toLocaleLowerCase toLocaleUpperCase toLowerCase toString toUpperCase trim trimEnd \
+    trimStart valueOf toDateString";
+
+/// Methods that write nothing, but may throw.
+const PARTIAL: [&str; 7] = ["toFixed", "toPrecision", "toISOString", "repeat", "parse", "stringify", "with"];
+
+/// How far calls of helpers are followed.
+const CALL_DEPTH: usize = 6;
+
+#[derive(Clone, Copy)]
+struct Leeway<'a> {
+    may_throw: bool,
+    callbacks_are_pure: bool,
+    linked: Option<&'a Scopes<'a>>,
+    depth: usize,
+}
+
+impl<'a> Scopes<'a> {
+    /// Whether `expr` makes a new array, object or collection.
+    pub fn is_fresh(&self, expr: &'a Expr) -> bool {
+        match method_call(expr) {
+            Some(method) if matches!(method.name, "sort" | "reverse" | "fill") => self.is_fresh(method.receiver),
+            Some(method) => COPYING.contains(&method.name) || method.name == "create",
+            None => matches!(bare(expr), Expr::Array(_) | Expr::Object(_) | Expr::New(_)),
+        }
+    }
+
+    /// The variable that `expr` is a part of, through fields, `get`, fallbacks and aliases.
+    fn root(&self, expr: &'a Expr) -> Option<Id> {
+        let inner = match (bare(expr), method_call(expr), access(expr)) {
+            (Expr::Ident(name), ..) => {
+                let value = self.declarator(&name.to_id()).and_then(|declarator| declarator.init.as_deref());
+                return value
+                    .filter(|value| value.span().hi <= expr.span().lo)
+                    .and_then(|value| self.root(value))
+                    .or_else(|| Some(name.to_id()));
+            }
+            (Expr::Bin(binary), ..) if binary.op.may_short_circuit() => &binary.left,
+            (Expr::Assign(assignment), ..) => &assignment.left.as_simple()?.as_member()?.obj,
+            (_, Some(method), _) if method.name == "get" => method.receiver,
+            (.., Some(access)) => &access.obj,
+            _ => return None,
+        };
+        self.root(inner)
+    }
+
+    /// Whether a variable starts as a container that the function made, and so is no argument under another name.
+    fn is_own(&self, id: &Id) -> bool {
+        let seed = || {
+            self.iteration(self.binding(id)?.owner.function()?)
+                .filter(|method| method.name == "reduce")?
+                .arguments
+                .get(1)
+                .copied()
+        };
+        let is_first = |function: Callable| {
+            function.parameters().first().and_then(|first| first.as_ident()).is_some_and(|first| first.to_id() == *id)
+        };
+        let is_accumulator = self.binding(id).and_then(|binding| binding.owner.function()).is_some_and(is_first);
+        let start = self
+            .declarator(id)
+            .and_then(|declarator| declarator.init.as_deref())
+            .or_else(|| seed().filter(|_| is_accumulator));
+        start.is_some_and(|start| self.is_fresh(start))
+    }
+
+    fn is_local_to(&self, container: &'a Expr, span: Span) -> bool {
+        self.is_fresh(container)
+            || ident(container)
+                .is_some_and(|name| self.is_declared_in(&name.to_id(), span) && self.is_own(&name.to_id()))
+    }
+
+    fn is_harmless(&self, node: Node<'a>, leeway: Leeway) -> bool {
+        let span = node.span();
+        assigned(node).iter().all(|id| self.is_declared_in(id, span))
+            && self.tree.inside(node).all(|inner| match inner {
+                Node::Place(access) => self.is_local_to(&access.obj, span),
+                Node::Stmt(Stmt::Throw(_)) => leeway.may_throw,
+                Node::Expr(Expr::Await(_) | Expr::Yield(_) | Expr::TaggedTpl(_)) => false,
+                Node::Expr(Expr::Member(access)) => leeway.may_throw || self.is_present(&access.obj),
+                Node::Expr(expr @ Expr::New(_)) => {
+                    leeway.may_throw
+                        || construction(expr).is_some_and(|(class, _)| matches!(class, "Set" | "Map" | "Date"))
+                }
+                Node::Expr(expr @ (Expr::Call(_) | Expr::OptChain(_))) => {
+                    call(expr).is_none_or(|(callee, arguments)| self.is_harmless_call(callee, arguments, span, leeway))
+                }
+                _ => true,
+            })
+    }
+
+    /// Whether the type of `expr` can be believed when it says that there is a value.
+    fn is_present(&self, expr: &'a Expr) -> bool {
+        let is_counter = |index: &Expr| {
+            let owner = ident(index).and_then(|name| self.binding(&name.to_id())).map(|binding| binding.owner);
+            owner.is_some_and(|owner| match owner {
+                Node::Function(function) => self.iteration(function).is_some(),
+                _ => matches!(self.tree.parent(owner), Some(Node::Stmt(Stmt::For(_) | Stmt::ForIn(_)))),
+            })
+        };
+        let key = access(expr).and_then(|access| access.prop.as_computed());
+        !expr.unwrap_parens().is_ts_non_null()
+            && key.is_none_or(|key| is_counter(&key.expr) || matches!(&*key.expr, Expr::Lit(Lit::Str(_))))
+    }
+
+    fn is_harmless_call(&self, callee: &'a Expr, arguments: &'a [ExprOrSpread], span: Span, leeway: Leeway) -> bool {
+        let Some(access) = access(callee) else { return self.is_harmless_function(callee, leeway) };
+        let name = static_key(&access.prop).unwrap_or_default();
+        let name = name.as_str();
+        let callback = arguments
+            .get(usize::from(matches!(name, "from" | "groupBy" | "replaceAll")))
+            .filter(|_| ITERATING.contains(&name));
+        if callback.is_some_and(|callback| {
+            !callback.expr.is_lit()
+                && Callable::of(&callback.expr).is_none()
+                && !self.is_harmless_function(&callback.expr, leeway)
+        }) {
+            return false;
+        }
+        match name {
+            _ if global_name(&access.obj) == Some("Math") => name != "random",
+            _ if MUTATING.contains(&name) => self.is_local_to(&access.obj, span),
+            "reduce" | "reduceRight" => leeway.may_throw || arguments.len() > 1,
+            "test" => !matches!(self.resolved(&access.obj), Expr::Lit(Lit::Regex(regex)) if regex.flags.contains(['g', 'y']))
+                && construction(self.resolved(&access.obj)).is_none_or(|(_, given)| {
+                    given.get(1).is_none_or(|flags| matches!(flags, Expr::Lit(Lit::Str(flags)) if !flags.value.to_string_lossy().contains(['g', 'y'])))
+                }),
+            "parse" if global_name(&access.obj) == Some("Date") => true,
+            _ if PARTIAL.contains(&name) => leeway.may_throw,
+            _ => COPYING.contains(&name) || ITERATING.contains(&name) || TOTAL.split(' ').any(|known| known == name),
+        }
+    }
+
+    fn is_harmless_function(&self, callee: &'a Expr, leeway: Leeway) -> bool {
+        let Some(depth) = leeway.depth.checked_sub(1) else { return false };
+        let leeway = Leeway { depth, ..leeway };
+        match (self.function(callee), ident(callee)) {
+            (Some(function), _) => self.is_harmless(function.into(), leeway),
+            (_, Some(name)) if is_global(name) => {
+                matches!(&*name.sym, "String" | "Number" | "Boolean" | "parseInt" | "parseFloat" | "isNaN" | "isFinite")
+            }
+            (_, Some(name)) if self.binding(&name.to_id()).is_some() => leeway.callbacks_are_pure,
+            // An import. Linking has replaced its name by that of the declaration, at the same place.
+            (_, Some(name)) => leeway.linked.is_some_and(|linked| {
+                let same_name = |node: &&Node| node.ident().is_some_and(|other| other.sym == name.sym);
+                let found = linked.tree.nodes.iter().filter(same_name).find_map(|node| linked.function(node.expr()?));
+                found.is_some_and(|function| linked.is_harmless(function.into(), Leeway { linked: None, ..leeway }))
+            }),
+            _ => false,
+        }
+    }
+
+    /// `nodes`, and the functions of the file that they use.
+    pub fn with_helpers(&self, nodes: &[Node<'a>]) -> Vec<Node<'a>> {
+        let (mut all, mut next) = (nodes.to_vec(), 0);
+        while let Some(&node) = all.get(next) {
+            for function in
+                self.tree.inside(node).filter_map(|inner| self.function(inner.expr().filter(|expr| expr.is_ident())?))
+            {
+                if !all.contains(&function.into()) {
+                    all.push(function.into());
+                }
+            }
+            next += 1;
+        }
+        all
+    }
+}
+
+fn assigned(node: Node) -> HashSet<Id> {
+    match node {
+        Node::Expr(expr) => reassigned(expr),
+        Node::Stmt(stmt) => reassigned(stmt),
+        Node::Function(Callable::Function(function)) => reassigned(function),
+        Node::Function(Callable::Arrow(arrow)) => reassigned(arrow),
+        _ => HashSet::new(),
+    }
+}
+
+impl<'a> Code<'a> {
+    fn leeway(&self, may_throw: bool) -> Leeway<'a> {
+        Leeway {
+            may_throw,
+            callbacks_are_pure: self.assumes(Named::PureCallbacks),
+            linked: self.setting.linked,
+            depth: CALL_DEPTH,
+        }
+    }
+
+    /// Whether running `node` more or less often cannot be noticed: it writes nothing, calls no callback and cannot throw.
+    pub fn is_quiet(&self, node: impl Into<Node<'a>>) -> bool {
+        self.is_harmless(node.into(), self.leeway(false))
+    }
+
+    /// Whether running the callback less often cannot be noticed. If the original is assumed to return, it did not throw.
+    pub fn is_skippable(&self, callback: &'a Expr) -> bool {
+        self.is_harmless_function(callback, self.leeway(self.assumes(Named::NoThrow)))
+    }
+
+    /// Whether `region` may change what `readers` give. Calls in `except` are accounted for by the caller.
+    pub fn disturbs(&self, region: &[Node<'a>], readers: &[Node<'a>], except: &[&'a Expr]) -> bool {
+        let readers = self.with_helpers(readers);
+        let variables: HashSet<_> = readers.iter().flat_map(|&node| self.free_variables(node)).collect();
+        let read: Vec<_> = readers.iter().flat_map(|&node| self.tree.inside(node)).collect();
+        let roots: HashSet<_> =
+            read.iter().filter_map(|node| self.root(node.expr().filter(|expr| expr.is_ident())?)).collect();
+        let reads_field = |name: &str| {
+            let is_destructured = readers
+                .iter()
+                .filter_map(|node| node.function())
+                .flat_map(Callable::parameters)
+                .any(|pattern| !pattern.is_ident() && self.slice(pattern).contains(name));
+            is_destructured
+                || read
+                    .iter()
+                    .filter_map(|node| access(node.expr()?))
+                    .any(|access| static_key(&access.prop).is_none_or(|key| key == name))
+        };
+        // Two names can be one object only if neither is new here, and their types agree.
+        let may_be_read = |container: &'a Expr| match self.root(container) {
+            _ if self.is_fresh(container) => false,
+            Some(root) if roots.contains(&root) => true,
+            Some(root) if self.is_own(&root) => false,
+            _ => {
+                let kind = |expr| self.type_of(expr).map(|text| self.element(&text).unwrap_or(text));
+                let written = kind(container);
+                let is_foreign =
+                    |expr: &&'a Expr| is_path(expr) && self.root(expr).is_none_or(|root| !self.is_own(&root));
+                written.is_none()
+                    || read.iter().filter_map(|node| node.expr()).filter(is_foreign).any(|expr| kind(expr) == written)
+            }
+        };
+        self.with_helpers(region).into_iter().any(|writer| {
+            assigned(writer).iter().any(|id| variables.contains(id))
+                || self.tree.inside(writer).any(|inner| match inner {
+                    Node::Place(access) => match static_key(&access.prop).filter(|name| name != "length") {
+                        Some(name) => reads_field(&name) && !self.is_local_to(&access.obj, writer.span()),
+                        None => may_be_read(&access.obj),
+                    },
+                    Node::Expr(expr) if !except.iter().any(|known| same(known, expr)) => {
+                        call(expr).is_some_and(|(callee, arguments)| {
+                            let Some(access) = access(callee) else { return false };
+                            match static_key(&access.prop).as_deref() {
+                                Some("assign") => arguments.first().is_some_and(|target| {
+                                    !self.is_fresh(&target.expr)
+                                        && self.root(&target.expr).is_none_or(|root| !self.is_own(&root))
+                                }),
+                                name => name.is_none_or(|name| MUTATING.contains(&name)) && may_be_read(&access.obj),
+                            }
+                        })
+                    }
+                    _ => false,
+                })
+        })
+    }
+}

@@ -1,0 +1,242 @@
+//! Writes the code that builds an index.
+
+use faithful_ir::Invariant;
+
+use super::Lookup;
+use crate::code::shapes::*;
+use crate::code::{Code, array_of, capitalised, singular};
+use crate::patch::{END, Edit, Patch, block};
+
+/// What an index holds for each key.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Table {
+    /// Nothing: it is a `Set`.
+    Keys,
+    First,
+    Last,
+    FirstPosition,
+    LastPosition,
+    Count,
+    Groups,
+}
+
+/// Edits that use an index, given its name.
+type Rewrite<'a, 'c> = Box<dyn Fn(&Lookup<'a>, &str) -> Vec<Edit> + 'c>;
+
+/// A scan, the index that it needs, and how it reads with that.
+pub struct Request<'a, 'c> {
+    pub lookup: Lookup<'a>,
+    table: Table,
+    rewrite: Rewrite<'a, 'c>,
+}
+
+impl<'a, 'c> Request<'a, 'c> {
+    pub fn new(lookup: Lookup<'a>, table: Table, rewrite: impl Fn(&Lookup<'a>, &str) -> Vec<Edit> + 'c) -> Self {
+        Self { lookup, table, rewrite: Box::new(rewrite) }
+    }
+}
+
+/// Builds the index of the first request, and uses it for all requests that need the same one.
+pub fn indexed<'a: 'c, 'c>(code: &Code<'a>, mut requests: impl Iterator<Item = Request<'a, 'c>>) -> Option<Patch<'a>> {
+    let (first, builder) =
+        requests.find_map(|request| Builder::new(code, &request).map(|builder| (request, builder)))?;
+    let mut patch = Patch::default();
+    patch.hint(&builder.name, if first.table == Table::Keys { Invariant::Members } else { Invariant::Index });
+    patch.before(first.lookup.anchor, builder.declaration());
+    for &(stmt, added) in &first.lookup.pushes {
+        patch.edits.push(code.replacing_statement(stmt, &builder.push(stmt, added)));
+    }
+    patch.edits.extend((first.rewrite)(&first.lookup, &builder.name));
+    let mut sites = vec![first.lookup.site.span()];
+    for request in requests {
+        let span = request.lookup.site.span();
+        let is_same = request.lookup.anchor == first.lookup.anchor
+            && Builder::new(code, &request).is_some_and(|other| other.identity() == builder.identity());
+        if is_same && !sites.iter().any(|known| known.contains(span)) {
+            patch.edits.extend((request.rewrite)(&request.lookup, &builder.name));
+            sites.push(span);
+        }
+    }
+    Some(patch)
+}
+
+struct Builder<'a, 'c> {
+    code: &'c Code<'a>,
+    lookup: Lookup<'a>,
+    table: Table,
+    name: String,
+    /// `<Key, Value>`, or nothing in JavaScript.
+    type_arguments: String,
+    element_type: Option<String>,
+}
+
+impl<'a, 'c> Builder<'a, 'c> {
+    fn new(code: &'c Code<'a>, request: &Request<'a, '_>) -> Option<Self> {
+        let (lookup, table) = (request.lookup.clone(), request.table);
+        let element_type = code.element_type(lookup.array);
+        let own = lookup.key.map_or_else(|| element_type.clone(), |key| code.type_of(key));
+        let key = match own.zip(code.type_of(lookup.probe)) {
+            Some((own, asked)) if own.split(" | ").any(|member| member == asked) || own == asked => own,
+            Some((own, asked)) if asked.split(" | ").any(|member| member == own) => asked,
+            Some((own, asked)) if !own.contains("=>") => format!("{own} | {asked}"),
+            _ => "unknown".into(),
+        };
+        let needs_types = !code.typed(key.clone()).is_empty();
+        let value = match table {
+            Table::Keys => String::new(),
+            _ if !needs_types => String::new(),
+            Table::First | Table::Last => format!(", {}", element_type.clone()?),
+            Table::Groups => format!(", {}", array_of(element_type.as_ref()?)),
+            Table::FirstPosition | Table::LastPosition | Table::Count => ", number".into(),
+        };
+        let name = code.fresh(&name(code, &lookup, table), lookup.site.span());
+        Some(Self { code, lookup, table, name, type_arguments: code.typed(format!("<{key}{value}>")), element_type })
+    }
+
+    /// Equal for two builders of one index, whatever they call the element.
+    fn identity(&self) -> (Table, &str, String, &str) {
+        (self.table, self.code.slice(self.lookup.array), self.entry("_", "_"), &self.type_arguments)
+    }
+
+    fn fresh(&self, wish: &str) -> String {
+        self.code.fresh(wish, self.lookup.site.span())
+    }
+
+    fn key(&self, element: &str) -> String {
+        let written = self.lookup.lambda.as_ref().zip(self.lookup.key);
+        written.map_or(element.into(), |(lambda, key)| lambda.text(self.code, key, element, Tightness::Loose))
+    }
+
+    fn declaration(&self) -> String {
+        let Self { code, lookup, name, type_arguments, .. } = self;
+        let class = if self.table == Table::Keys { "Set" } else { "Map" };
+        let empty = format!("const {name} = new {class}{type_arguments}(){END}");
+        if !lookup.pushes.is_empty() && is_empty_array(code.resolved(lookup.array)) {
+            return empty;
+        }
+        let element = lookup.element(code);
+        let array = |needs| {
+            let absent = || {
+                parenthesised(
+                    format!("{} ?? []", code.operand(lookup.array, Tightness::Comparison)),
+                    Tightness::Loose,
+                    needs,
+                )
+            };
+            if lookup.may_be_absent { absent() } else { code.operand(lookup.array, needs) }
+        };
+        match self.table {
+            Table::Keys if lookup.fixed.is_empty() && !lookup.skips_nan => {
+                let key = self.key(&element);
+                let keys = if key == element {
+                    array(Tightness::Loose)
+                } else {
+                    format!("{}.map({} {key})", array(Tightness::Atom), code.style.arrow(&element))
+                };
+                let is_inferred = lookup.key.is_none() && !lookup.may_be_absent
+                    || lookup
+                        .key
+                        .is_some_and(|key| code.type_of(key).is_some_and(|own| *type_arguments == format!("<{own}>")));
+                format!("const {name} = new Set{}({keys}){END}", if is_inferred { "" } else { type_arguments })
+            }
+            Table::FirstPosition | Table::LastPosition => {
+                let position = self.fresh("position");
+                let (array, body) = (array(Tightness::Atom), block(&self.entry(&element, &position)));
+                let guard = if array.starts_with(['(', '[']) { code.style.guard() } else { "" };
+                format!("{empty}\n{guard}{array}.forEach(({element}, {position}) => {body}){END}")
+            }
+            _ => format!(
+                "{empty}\nfor (const {element} of {}) {}",
+                array(Tightness::Loose),
+                block(&self.entry(&element, ""))
+            ),
+        }
+    }
+
+    /// The statements that enter one element.
+    fn entry(&self, element: &str, position: &str) -> String {
+        let Self { code, lookup, name, .. } = self;
+        let fixed = lookup.lambda.iter().flat_map(|lambda| {
+            lookup.fixed.iter().map(|&condition| lambda.condition(code, condition, element, Tightness::And))
+        });
+        let mut outer: Vec<_> = fixed.collect();
+        let mut key = self.key(element);
+        let mut naming = String::new();
+        let is_used_once = matches!(self.table, Table::Keys | Table::Last | Table::LastPosition) && !lookup.skips_nan;
+        if !is_used_once && !key.chars().all(|c| c.is_alphanumeric() || "_$.?".contains(c)) {
+            let own = self.fresh("key");
+            naming = format!("const {own} = {}{END}\n", std::mem::replace(&mut key, own.clone()));
+        }
+        let mut inner = if naming.is_empty() { std::mem::take(&mut outer) } else { Vec::new() };
+        inner.extend(lookup.skips_nan.then(|| format!("!Number.isNaN({key})")));
+        inner.extend(matches!(self.table, Table::First | Table::FirstPosition).then(|| format!("!{name}.has({key})")));
+        let store = match self.table {
+            Table::Keys => format!("{name}.add({key}){END}"),
+            Table::First | Table::Last => format!("{name}.set({key}, {element}){END}"),
+            Table::FirstPosition | Table::LastPosition => format!("{name}.set({key}, {position}){END}"),
+            Table::Count => format!("{name}.set({key}, ({name}.get({key}) ?? 0) + 1){END}"),
+            Table::Groups => {
+                let group = self.fresh("group");
+                let add = code.style.either(
+                    &group,
+                    &format!("{group}.push({element}){END}"),
+                    &format!("{name}.set({key}, [{element}]){END}"),
+                );
+                format!("const {group} = {name}.get({key}){END}\n{add}")
+            }
+        };
+        code.style.when(&outer, &(naming + &code.style.when(&inner, &store)))
+    }
+
+    /// A `push` statement, followed by the entry of what it adds.
+    fn push(&self, stmt: &'a swc_ecma_ast::Stmt, added: &'a swc_ecma_ast::Expr) -> String {
+        let (code, array) = (self.code, self.code.text(self.lookup.array));
+        let position = format!("{array}.length - 1");
+        let is_one_of_several = self.lookup.pushes.len() > 1;
+        let all = if is_path(added) {
+            format!("{}\n{}", code.text(stmt), self.entry(&code.text(added), &position))
+        } else {
+            let own =
+                code.noun(self.lookup.array).and_then(|noun| singular(&noun)).filter(|name| *name == self.fresh(name));
+            let element = own.unwrap_or_else(|| self.fresh("added"));
+            let written = self.element_type.as_ref().map(|text| code.typed(format!(": {text}"))).unwrap_or_default();
+            format!(
+                "const {element}{written} = {}{END}\n{array}.push({element}){END}\n{}",
+                code.text(added),
+                self.entry(&element, &position)
+            )
+        };
+        // Two pushes in one block would declare the same names.
+        if is_one_of_several && all.contains("const ") && code.is_in_block(stmt.into()) { block(&all) } else { all }
+    }
+}
+
+fn name<'a>(code: &Code<'a>, lookup: &Lookup<'a>, table: Table) -> String {
+    let mut many = code.noun(lookup.array).unwrap_or_else(|| "items".into());
+    // `fallbackCatalogByKey`, for the entries whose locale is `fallback`.
+    let chosen = lookup.fixed.iter().filter_map(|condition| condition.equality()).flatten().find(|side| {
+        ident(side).is_some()
+            && lookup.lambda.as_ref().is_some_and(|lambda| !lambda.uses_element(code, side))
+            && global_name(side).is_none()
+    });
+    if let Some(word) = chosen.and_then(|side| code.noun(side)) {
+        many = word + &capitalised(&many);
+    }
+    let one = singular(&many).unwrap_or_else(|| many.clone());
+    let is_element = |key: &&swc_ecma_ast::Expr| {
+        code.noun(key).as_deref() == lookup.lambda.as_ref().and_then(|lambda| lambda.name())
+    };
+    let key = lookup
+        .key
+        .filter(|key| !is_element(key))
+        .map(|key| capitalised(&code.noun(key).unwrap_or_else(|| "key".into())));
+    match (table, key) {
+        (Table::Keys, Some(key)) => format!("{one}{key}{}", if key.ends_with(['s', 'y']) { "Set" } else { "s" }),
+        (Table::Keys, None) => format!("{one}Set"),
+        (Table::Count, Some(key)) => format!("countBy{key}"),
+        (Table::Count, None) => format!("{one}Counts"),
+        (Table::FirstPosition | Table::LastPosition, Some(key)) => format!("{one}PositionBy{key}"),
+        (Table::FirstPosition | Table::LastPosition, None) => format!("{one}Positions"),
+        (_, key) => format!("{many}By{}", key.unwrap_or_else(|| "Key".into())),
+    }
+}
