@@ -8,8 +8,13 @@ export interface Order {
   total: number;
 }
 
+export interface Line {
+  name: string;
+  total: number;
+}
+
 /** Pairs each order with the name of its customer. */
-export function nameOrders(orders: Order[], customers: Customer[]): { name: string; total: number }[] {
+export function nameOrders(orders: Order[], customers: Customer[]): Line[] {
   return orders.map((order) => {
     const customer = customers.find((c) => c.id === order.customerId);
     return { name: customer?.name ?? "unknown", total: order.total };

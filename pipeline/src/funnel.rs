@@ -81,7 +81,9 @@ impl Funnel<'_> {
             let stage = self.job.events.start(Stage::Strength);
             let mutants = session.mutants()?;
             let of = counted(mutants.total as u64, "small change");
-            stage.passed(format!("the tests noticed {} of {of} to the rewrite", mutants.told_apart));
+            if mutants.total > 0 {
+                stage.passed(format!("the tests noticed {} of {of} to the rewrite", mutants.told_apart));
+            }
             passed.mutants = Some(mutants);
         }
         Ok(())

@@ -2,9 +2,9 @@
 
 use std::{ops::Range, path::Path, time::Instant};
 
-use crate::shim::propose::{self as propose, Candidate};
 use faithful_bench::{self as bench, Bench, Measurement, Sample};
 use faithful_difftest::{Budget, Replay, Session};
+use faithful_propose::{self as propose, Candidate};
 use faithful_prover as prover;
 use faithful_sandbox::Compiler;
 use faithful_translate::{relative, with_assumptions};
@@ -111,7 +111,8 @@ impl Search<'_> {
     }
 
     fn run(&mut self, workers: &mut Workers, mut contenders: Vec<Contender>) -> Result<()> {
-        if contenders.is_empty() {
+        // A bad sample or a contradiction is worth hearing of even when there is nothing to time.
+        if contenders.is_empty() && self.sample.is_none() && self.report.claim.assumptions.is_empty() {
             return Ok(());
         }
         let Some(bench) = self.prepare(&mut workers.session)? else { return Ok(()) };

@@ -1,25 +1,3 @@
-pub mod propose {
-    pub trait Types {
-        fn at(&mut self, range: std::ops::Range<usize>) -> Option<String>;
-    }
-    pub struct Candidate {
-        pub text: String,
-        pub rules: Vec<&'static str>,
-        pub why: String,
-        pub hints: Vec<faithful_ir::Hint>,
-    }
-    pub fn candidates(_: &faithful_translate::Unit, _: &faithful_ir::Assumptions, _: &mut dyn Types) -> Vec<Candidate> {
-        std::env::var("SHIM")
-            .into_iter()
-            .map(|f| Candidate {
-                text: std::fs::read_to_string(f).unwrap(),
-                rules: vec!["shim"],
-                why: "A Set is asked, and not a list.".into(),
-                hints: vec![],
-            })
-            .collect()
-    }
-}
 pub mod lower {
     use faithful_ir as ir;
     use faithful_translate::Unit;

@@ -231,7 +231,7 @@ fn optimized(page: &mut Page, result: &Optimized) {
         }
         return notes(page, &result.notes);
     };
-    diff(page, &improvement.patch);
+    diff(page, &result.file, &improvement.patch);
     speed(page, improvement);
     claim(page, &result.claim, Some(&improvement.strength));
     notes(page, &result.notes);
@@ -244,13 +244,15 @@ fn optimized(page: &mut Page, result: &Optimized) {
     page.command("Re-check", &["faithful", "verify", &improvement.delivery]);
 }
 
-fn diff(page: &mut Page, patch: &str) {
-    let hunks = patch.lines().skip(2).filter(|line| !line.starts_with('\\'));
-    for (index, line) in hunks.enumerate() {
+fn diff(page: &mut Page, file: &str, patch: &str) {
+    for line in patch.lines().skip(2).filter(|line| !line.starts_with('\\')) {
         let (sign, code) = line.split_at_checked(1).unwrap_or((" ", ""));
         match sign {
-            "@" if index == 0 => {}
-            "@" => page.line(&[(Tone::Quiet, "  ⋯")]),
+            "@" => {
+                let first_line: String =
+                    code.trim_start_matches(['@', ' ', '-']).chars().take_while(char::is_ascii_digit).collect();
+                page.line(&[(Tone::Command, &format!("{file}:{first_line}"))]);
+            }
             "+" => page.line(&[(Tone::Added, &format!("+ {code}"))]),
             "-" => page.line(&[(Tone::Removed, &format!("- {code}"))]),
             _ => page.line(&[(Tone::Quiet, &format!("  {code}"))]),
