@@ -22,7 +22,6 @@ mod report;
 mod request;
 mod setup;
 #[allow(warnings)]
-mod shim;
 #[cfg(test)]
 mod tests;
 mod translate;

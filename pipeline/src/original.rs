@@ -1,6 +1,6 @@
 //! The function that everything is compared with. Types and assumptions come from it, and never from a rewrite.
 
-use crate::shim::lower;
+use faithful_translate::lower;
 use faithful_difftest::Subject;
 use faithful_ir::{Assumptions, Comparison, Model, Program, Script, Signature};
 use faithful_sandbox::{Compiler, Declared};

@@ -1,6 +1,7 @@
 //! Reads TypeScript, finds all that a function reaches, and lowers it to the IR.
 
 mod front;
+pub mod lower;
 
 
 pub use front::assume::with_assumptions;

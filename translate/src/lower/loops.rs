@@ -1,0 +1,364 @@
+//! Loops. One that counts through a list whose length stays the same becomes an `Each`, which always ends.
+
+use std::cell::Cell as Flag;
+
+use faithful_ir::{Kind, Primitive as P, Sort};
+use swc_ecma_ast::{AssignOp, BinaryOp, Expr, ForHead, ForStmt, Ident, Lit, Pat, Stmt, UpdateOp, VarDeclOrExpr};
+
+use super::{
+    Lowerer,
+    assignments::Binding,
+    calls::{Arguments, Closure},
+    contents::Opened,
+    flow::Step,
+    kinds::Kinds,
+    refusal::{Code, Lowered, Stop},
+    scope::lexical,
+    shape::{Hold, Shape},
+    state::{Cell, Data, Key, Val},
+    term::{Node, Term},
+};
+
+/// A loop that is known to run at most this often is written out.
+const MOST_UNROLLED: usize = 8;
+
+/// What an `Each` runs over.
+struct Walk<'a, 'w> {
+    container: Val<'a>,
+    kinds: Kinds,
+    contents: Term,
+    list: Term,
+    /// From item and index of the `Each` to a key of the container and what is stored there.
+    locate: &'w dyn Fn(Term, Term) -> (Term, Term),
+}
+
+/// `for (…; i < bound; i++)` or `for (…; i >= 0; i--)`.
+struct Counting<'a> {
+    counter: &'a Ident,
+    /// `None` when it counts down.
+    bound: Option<&'a Expr>,
+}
+
+impl<'a> Counting<'a> {
+    fn of(stmt: &'a ForStmt) -> Option<Self> {
+        let is = |expr: &Expr, value: f64| matches!(expr, Expr::Lit(Lit::Num(number)) if number.value == value);
+        let (counter, up) = match stmt.update.as_deref()? {
+            Expr::Update(update) => (update.arg.as_ident()?, update.op == UpdateOp::PlusPlus),
+            Expr::Assign(assign)
+                if is(&assign.right, 1.0) && matches!(assign.op, AssignOp::AddAssign | AssignOp::SubAssign) =>
+            {
+                (&assign.left.as_ident()?.id, assign.op == AssignOp::AddAssign)
+            }
+            _ => return None,
+        };
+        let test = stmt.test.as_deref()?.as_bin()?;
+        let is_counter = |expr: &Expr| expr.as_ident().is_some_and(|ident| ident.to_id() == counter.to_id());
+        let bound = match (test.op, up) {
+            (BinaryOp::Lt, true) if is_counter(&test.left) => Some(&*test.right),
+            (BinaryOp::Gt, true) if is_counter(&test.right) => Some(&*test.left),
+            (BinaryOp::GtEq, false) if is_counter(&test.left) && is(&test.right, 0.0) => None,
+            _ => return None,
+        };
+        Some(Self { counter, bound })
+    }
+}
+
+impl<'a> Lowerer<'a> {
+    /// The caller has opened the target of `break`.
+    pub(super) fn any_loop(&mut self, stmt: &'a Stmt, names: &[String]) -> Lowered<()> {
+        match stmt {
+            Stmt::While(stmt) => self.repeat(&mut |this| {
+                this.go_on_if(Some(&stmt.test))?;
+                this.iteration(&stmt.body, names)
+            }),
+            Stmt::DoWhile(stmt) => self.repeat(&mut |this| {
+                this.iteration(&stmt.body, names)?;
+                this.go_on_if(Some(&stmt.test))
+            }),
+            Stmt::For(stmt) => {
+                let declaration = stmt.init.as_ref().and_then(VarDeclOrExpr::as_var_decl);
+                self.scoped(declaration.into_iter().flat_map(|all| lexical(all)), |this| this.for_loop(stmt, names))
+            }
+            Stmt::ForOf(stmt) if !stmt.is_await => self.visit_all("each", &stmt.right, &stmt.left, &stmt.body, names),
+            Stmt::ForIn(stmt) => self.visit_all("eachKey", &stmt.right, &stmt.left, &stmt.body, names),
+            _ => self.unsupported("`for await`"),
+        }
+    }
+
+    fn iteration(&mut self, body: &'a Stmt, names: &[String]) -> Lowered<()> {
+        self.target(names, true, true, |this| this.statement(body, &[]))
+    }
+
+    fn go_on_if(&mut self, test: Option<&'a Expr>) -> Lowered<()> {
+        let Some(test) = test else { return Ok(()) };
+        let holds = self.condition(test)?;
+        self.guard(self.t.not(holds), |this| this.leave(None, false))
+    }
+
+    fn repeat(&mut self, body: &mut dyn FnMut(&mut Self) -> Lowered<()>) -> Lowered<()> {
+        let line = self.here().1;
+        let body = self.settle(body)?;
+        self.code.push(Step::Loop { body, line });
+        Err(Stop::Left)
+    }
+
+    /// `for…of` and `for…in` hand their body to the prelude as if it were a callback.
+    fn visit_all(
+        &mut self,
+        helper: &str,
+        source: &'a Expr,
+        head: &'a ForHead,
+        body: &'a Stmt,
+        names: &[String],
+    ) -> Lowered<()> {
+        let source = self.expression(source)?;
+        let visit = Closure::loop_body(head, body, names, &self.frame);
+        self.call_helper(helper, vec![source, Val::Function(visit.into())]).map(drop)
+    }
+
+    pub(super) fn loop_body(
+        &mut self,
+        head: &'a ForHead,
+        body: &'a Stmt,
+        names: &[String],
+        item: Val<'a>,
+    ) -> Lowered<()> {
+        let (declared, pattern, binding): (_, &Pat, _) = match head {
+            ForHead::VarDecl(all) if let [only] = &all.decls[..] => (lexical(all), &only.name, Binding::Declare),
+            ForHead::Pat(pattern) => (Vec::new(), pattern, Binding::Assign),
+            _ => return self.unsupported("`using`"),
+        };
+        self.scoped(declared, |this| {
+            this.bind(pattern, item, binding)?;
+            this.iteration(body, names)
+        })
+    }
+
+    fn for_loop(&mut self, stmt: &'a ForStmt, names: &[String]) -> Lowered<()> {
+        match &stmt.init {
+            Some(VarDeclOrExpr::VarDecl(declaration)) => self.declaration(declaration)?,
+            Some(VarDeclOrExpr::Expr(expr)) => drop(self.expression(expr)?),
+            None => {}
+        }
+        let step = |this: &mut Self| {
+            this.iteration(&stmt.body, names)?;
+            stmt.update.iter().try_for_each(|update| this.expression(update).map(drop))
+        };
+        if let (Some(counting), Some(test)) = (Counting::of(stmt), &stmt.test) {
+            let saved = self.save();
+            if self.unroll(&counting, test, &step)? {
+                return Ok(());
+            }
+            self.restore(&saved);
+            if self.count_through(&counting, &stmt.body, names)? {
+                return Ok(());
+            }
+            self.restore(&saved);
+        }
+        self.visit(stmt.span)?;
+        self.repeat(&mut |this| this.go_on_if(stmt.test.as_deref()).and_then(|()| step(this)))
+    }
+
+    /// The value of an expression that is a number, and whose evaluation does nothing else.
+    fn peek(&mut self, expr: &'a Expr) -> Option<Term> {
+        let saved = self.save();
+        let before = self.state.clone();
+        let (code, value) = self.capture(|this| this.expression(expr).and_then(|value| this.read(&value)));
+        let after = &self.state;
+        let unchanged = before.observed == after.observed
+            && before.slots.iter().all(|(id, value)| after.slots.get(id) == Some(value))
+            && before.cells.iter().all(|(id, cell)| after.cells.get(id) == Some(cell));
+        // A view that the expression made may be what a loop is about to walk.
+        if !(unchanged && code.is_empty() && value.is_ok()) {
+            self.restore(&saved);
+            return None;
+        }
+        value.ok().filter(|data| data.shape.all_kinds() == Kinds::NUM).map(|data| self.t.unboxed(Kind::Num, data.term))
+    }
+
+    fn counter(&self, counting: &Counting<'a>) -> Option<Term> {
+        let data = self.read(&self.variable(&counting.counter.to_id()).ok()?).ok()?;
+        (data.shape.all_kinds() == Kinds::NUM).then(|| self.t.unboxed(Kind::Num, data.term))
+    }
+
+    fn unroll(
+        &mut self,
+        counting: &Counting<'a>,
+        test: &'a Expr,
+        step: &dyn Fn(&mut Self) -> Lowered<()>,
+    ) -> Lowered<bool> {
+        let t = self.t;
+        let end = counting.bound.map_or(Some(-1.0), |bound| t.as_num(self.peek(bound)?));
+        let start = self.counter(counting).and_then(|start| t.as_num(start));
+        if !start.zip(end).is_some_and(|(start, end)| (end - start).abs() <= MOST_UNROLLED as f64) {
+            return Ok(false);
+        }
+        for _ in 0..=MOST_UNROLLED {
+            match t.as_bool(self.condition(test)?) {
+                Some(true) => step(self)?,
+                known => return Ok(known.is_some()),
+            }
+        }
+        Ok(false)
+    }
+
+    /// Says whether the loop is an `Each`. If not, the caller undoes the attempt.
+    fn count_through(&mut self, counting: &Counting<'a>, body: &'a Stmt, names: &[String]) -> Lowered<bool> {
+        let (t, counter) = (self.t, counting.counter.to_id());
+        let Some(start) = self.counter(counting) else { return Ok(false) };
+        let length = match counting.bound {
+            // The first evaluation may throw, and then the later ones cannot.
+            Some(bound) => self.expression(bound).map(|_| self.peek(bound))?,
+            None => t.applied(P::Sub, start).filter(|&[_, one]| one == t.num(1.0)).map(|[length, _]| length),
+        };
+        let skipped = counting.bound.map_or(Some(0), |_| t.as_index(start).filter(|&n| t.num(n as f64) == start));
+        let (Some(length), Some(skipped)) = (length, skipped) else { return Ok(false) };
+        let Some((container, kinds, contents)) = self.list_of_length(length) else { return Ok(false) };
+
+        let items = if kinds == Kinds::STR { t.apply(P::StrSplit, [contents, t.str("")]) } else { contents };
+        let (list, last) = match counting.bound {
+            Some(_) if skipped == 0 => (items, length),
+            Some(_) => (t.apply(P::Drop, [items, start]), t.apply(P::Max, [start, length])),
+            None => (t.apply(P::Reverse, [items]), t.num(-1.0)),
+        };
+        let locate = |item, index| match counting.bound {
+            Some(_) if skipped == 0 => (index, item),
+            Some(_) => (t.apply(P::Add, [index, start]), item),
+            None => (t.apply(P::Sub, [start, index]), item),
+        };
+        let is_regular = Flag::new(true);
+        let require = |holds: bool| if holds { Ok(()) } else { Err((is_regular.set(false), Stop::Left).1) };
+        self.each(
+            &Walk { container, kinds, contents, list, locate: &locate },
+            &mut |this, index| {
+                this.assign(&counter, this.number(index))?;
+                require(counting.bound.is_none_or(|bound| this.peek(bound) == Some(length)))
+            },
+            &mut |this, index| {
+                this.iteration(body, names)?;
+                require(this.counter(counting) == Some(index))?;
+                this.assign(&counter, this.number(start))
+            },
+        )?;
+        self.assign(&counter, self.number(last))?;
+        Ok(is_regular.get())
+    }
+
+    /// A list or string that has this length.
+    fn list_of_length(&mut self, length: Term) -> Option<(Val<'a>, Kinds, Term)> {
+        let t = self.t;
+        if let Some(container) = self.measured.get(&length).cloned()
+            && self.read(&container).is_ok_and(|data| data.shape.all_kinds().within(Kinds::LIST))
+            && let Ok(opened) = self.open(&container, Kinds::LIST)
+            && self.extent(&opened) == length
+        {
+            return Some((container, opened.kinds, opened.contents));
+        }
+        let Node::Apply(primitive @ (P::Length | P::StrLength), of) = &*t.node(length) else { return None };
+        Some((self.undefined(), if *primitive == P::Length { Kinds::NONE } else { Kinds::STR }, of[0]))
+    }
+
+    /// Calls `visit` with the key and value of each entry of a `Map` or an object, or with each item of a `Set`.
+    pub(super) fn walk(&mut self, container: &Val<'a>, kind: Kind, visit: &Val<'a>) -> Lowered<()> {
+        let t = self.t;
+        let Opened { contents, .. } = self.open(container, kind.into())?;
+        let extent =
+            |this: &Self, contents| if kind == Kind::Set { contents } else { this.state.facts.extent(t, contents) };
+        let keys = extent(self, contents);
+        let part = |pair, at| t.apply(P::At, [t.unboxed(Kind::Array, pair), t.num(at)]);
+        let key_shape = self.open(container, kind.into())?.inner.keys;
+        let (list, locate): (_, &dyn Fn(Term, Term) -> (Term, Term)) = match kind {
+            Kind::Set => (contents, &|item, index| (index, item)),
+            Kind::Map => (t.apply(P::MapPairs, [contents]), &|pair, _| {
+                (t.typed(key_shape.all_kinds(), part(pair, 0.0)), part(pair, 1.0))
+            }),
+            _ => (t.apply(P::FieldPairs, [contents]), &|pair, _| {
+                (t.unboxed(Kind::Str, part(pair, 0.0)), part(pair, 1.0))
+            }),
+        };
+        self.each(
+            &Walk { container: container.clone(), kinds: kind.into(), contents, list, locate },
+            &mut |this, _| {
+                let now = this.open(container, kind.into())?.contents;
+                let changes = "this loop may add to or delete from the collection that it walks";
+                if extent(this, now) == keys { Ok(()) } else { Err(this.refusal(Code::ChangingCollection, changes)) }
+            },
+            &mut |this, key| {
+                let value = this.child(container, kind.into(), Key::unknown(key))?;
+                let key = match kind {
+                    Kind::Set => value.clone(),
+                    Kind::Map => this.plain(key, key_shape.clone()),
+                    _ => this.string(key),
+                };
+                this.call(visit, Arguments::of(vec![key, value])).map(drop)
+            },
+        )
+    }
+
+    /// `check` runs at the head of each iteration, before anything is known of the key.
+    fn each(
+        &mut self,
+        walk: &Walk<'a, '_>,
+        check: &mut dyn FnMut(&mut Self, Term) -> Lowered<()>,
+        body: &mut dyn FnMut(&mut Self, Term) -> Lowered<()>,
+    ) -> Lowered<()> {
+        let (t, line) = (self.t, self.here().1);
+        let elements = |this: &Self| {
+            let opened = this.open_key(&walk.container, walk.kinds).ok()?;
+            (opened.contents == walk.contents && !opened.object.shape.all_kinds().is_empty())
+                .then(|| opened.inner.any())
+        };
+        let before = elements(self);
+        if before.as_ref().is_some_and(|shape| shape.all_kinds().is_empty()) {
+            return Ok(());
+        }
+        let saved = self.save();
+        // At first the elements stay in their container. If the body moves them, each is moved out in its turn instead,
+        // which shows that no two iterations move the same one.
+        for moves in [false, true] {
+            let waiting = match moves {
+                true => {
+                    self.take_contents(&walk.container, walk.kinds).map(|(_, inner)| Some(self.ledger(inner.any())))?
+                }
+                false => None,
+            };
+            let (item, index) = (self.new_var("item", Sort::Val), self.new_var("index", Sort::Num));
+            let cursor = t.intern(Node::Cursor(item, Sort::Val));
+            let (key, stored) = (walk.locate)(cursor, t.intern(Node::Cursor(index, Sort::Num)));
+            let code = self.settle(&mut |this| {
+                check(this, key)?;
+                this.state.facts.set_item(t, walk.contents, key, stored);
+                if let Some([fields]) = t.applied(P::FieldKeys, walk.contents) {
+                    this.state.facts.put_inside(t, fields, t.unboxed(Kind::Str, cursor));
+                }
+                let mut loan = None;
+                if let (Some(waiting), Val::Cell(container)) = (waiting, &walk.container)
+                    && let Cell::Root(Data { shape, .. }) = this.cell(waiting)?.clone()
+                {
+                    let element = this.new_cell(Cell::Root(Data { term: t.typed(shape.all_kinds(), stored), shape }));
+                    loan = Some((this.chosen(*container), walk.contents, key));
+                    this.lent.extend(loan.map(|loan| (loan, element)));
+                }
+                let result = body(this, key);
+                loan.and_then(|loan| this.lent.remove(&loan));
+                result
+            })?;
+            let was_moved =
+                |(before, after): (&Shape, Shape)| owned(&after) < owned(before) && !before.kinds.meets(Kinds::HOLE);
+            if !moves && before.as_ref().zip(elements(self)).is_some_and(was_moved) {
+                self.restore(&saved);
+                continue;
+            }
+            waiting.and_then(|waiting| self.state.cells.remove(&waiting));
+            self.code.push(Step::Each { item, index, list: walk.list, body: code, line });
+            break;
+        }
+        Ok(())
+    }
+}
+
+fn owned(shape: &Shape) -> usize {
+    let mut count = 0;
+    shape.walk(&mut |fresh| count += usize::from(fresh.hold == Hold::Owned));
+    count
+}
