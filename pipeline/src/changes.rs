@@ -1,6 +1,9 @@
 //! `check --base`: every function that reaches something which changed since a revision.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::{HashMap, HashSet},
+    path::{Path, PathBuf},
+};
 
 use faithful_translate::relative;
 
@@ -29,7 +32,12 @@ pub(crate) fn run(job: &Job, since: &Since) -> Result<Report> {
     let revision = git::revision(&now.root, &since.base)?;
     let then = Tree::overlaid(&now.root, revision.overlay);
     let mut changes = vec![];
-    for file in chosen(&now, &revision.files, &since.paths)? {
+    let mut files = chosen(&now, &revision.files, &since.paths)?;
+    if since.function.is_none() || since.paths.is_empty() {
+        let affected = affected(&then, &now, &files);
+        files.retain(|file| affected.contains(file));
+    }
+    for file in files {
         job.go_on()?;
         changes.extend(in_file(&then, &now, &file, since));
     }
@@ -111,6 +119,39 @@ fn chosen(tree: &Tree, files: &[PathBuf], paths: &[PathBuf]) -> Result<Vec<Strin
     Ok(wanted.map(|file| relative(&tree.root, file)).collect())
 }
 
+/// The files whose imports lead to a change. Loading a function is far slower than listing a file's imports.
+fn affected(then: &Tree, now: &Tree, files: &[String]) -> HashSet<String> {
+    let text = |tree: &Tree, file: &str| tree.project.read(Path::new(file)).ok();
+    let candidates = then.files.overlay.keys().map(|path| relative(&now.root, path));
+    let mut changed: Vec<_> = candidates.filter(|file| text(then, file) != text(now, file)).collect();
+    // Settings, and files that come or go, can make an unchanged import lead elsewhere.
+    let rewired =
+        changed.iter().any(|file| file.ends_with(".json") || text(then, file).is_none() || text(now, file).is_none());
+    let mut importers: HashMap<String, Vec<String>> = HashMap::new();
+    let mut seen: HashSet<_> = files.iter().cloned().collect();
+    let mut unread = if changed.is_empty() { vec![] } else { files.to_vec() };
+    while let Some(file) = unread.pop() {
+        let imports = |tree: &Tree| tree.project.imports(Path::new(&file)).unwrap_or_default();
+        let imported = imports(now);
+        if rewired && imported != imports(then) {
+            changed.push(file.clone());
+        }
+        for import in imported {
+            // Installed packages are the same on both sides.
+            if !import.split('/').any(|part| part == "node_modules") && seen.insert(import.clone()) {
+                unread.push(import.clone());
+            }
+            importers.entry(import).or_default().push(file.clone());
+        }
+    }
+    let mut affected = HashSet::new();
+    while let Some(file) = changed.pop() {
+        changed.extend(importers.remove(&file).unwrap_or_default());
+        affected.insert(file);
+    }
+    affected
+}
+
 /// The functions of a file on one side. A file that does not exist there has none.
 struct Version(Vec<Written>);
 
@@ -145,8 +186,7 @@ fn in_file(then: &Tree, now: &Tree, file: &str, since: &Since) -> Vec<Change> {
     };
     let (old, new) = match (Version::read(then, file), Version::read(now, file)) {
         (Ok(old), Ok(new)) => (old, new),
-        // A file that nobody touched is not this change's fault.
-        _ if since.paths.is_empty() && !then.files.overlay.contains_key(&then.root.join(file)) => return vec![],
+
         (_, Err(problem)) => return vec![change(None, 1, Kind::Failed(problem))],
         (Err(problem), _) => return vec![change(None, 1, Kind::Skipped(problem.about(&format!("at {}", since.base))))],
     };

@@ -11,6 +11,7 @@ use std::{
 
 use faithful_ir::Assumptions;
 use faithful_prover::{self as prover, project};
+use faithful_sandbox::{self as sandbox, Compiler};
 use faithful_smt::Bounds;
 use faithful_translate::{Snapshot, joined, relative};
 use serde::{Deserialize, Serialize};
@@ -19,6 +20,7 @@ use sha2::{Digest, Sha256};
 pub(crate) use self::destination::Destination;
 use crate::{
     Claim, Event, Improvement, Problem, Result, Speedup, Strength, Timing, Versions,
+    engine::Job,
     funnel::Passed,
     original::Original,
     tree::{Function, Tree},
@@ -119,10 +121,32 @@ pub(crate) fn lake_project(comparison: &faithful_ir::Comparison, proof: &str) ->
 }
 
 impl Contents<'_> {
-    fn assemble(&self, events: &[Event]) -> Result<(Provenance, Folder)> {
+    /// A folder in which the compiler and the translator see what they saw in the repository.
+    fn self_contained(&self, job: &Job, compiler: &mut Compiler) -> Result<Folder> {
+        let cache = job.toolchain.cache_dir();
+        let real_cache = cache.canonicalize().unwrap_or_else(|_| cache.into());
+        let read = self.original.declared.read.iter();
+        let all: Vec<_> = read.filter(|path| !path.starts_with(cache) && !path.starts_with(&real_cache)).collect();
+        // The compiler reads every installed `@types` package, and most functions need none.
+        let own: Vec<_> = all.iter().copied().filter(|path| !path.iter().any(|part| part == "node_modules")).collect();
+        let mut attempt = |declarations: &[&PathBuf]| {
+            let (provenance, folder) = self.assemble(declarations, &job.events.log())?;
+            let copy = provenance.original(&folder)?;
+            let rewrite = sandbox::Rewrite { file: copy.path(), text: self.rewrite.unit.text().into(), files: None };
+            let same = copy.unit.fingerprint() == self.original.function.unit.fingerprint()
+                && compiler.signature(&copy.target())?.signature == *self.original.signature()
+                && compiler.gate(&copy.target(), &rewrite)?.is_empty();
+            same.then_some(folder).ok_or_else(|| Problem::our_bug("its code or its types differ"))
+        };
+        let folder = attempt(&own).or_else(|_| attempt(&all));
+        folder.map_err(|problem| problem.about("the function could not be copied out of its repository"))
+    }
+
+    /// `declarations` are the files that only the compiler reads.
+    fn assemble(&self, declarations: &[&PathBuf], events: &[Event]) -> Result<(Provenance, Folder)> {
         let Self { original: Original { function, .. }, passed: Passed { label, comparison, .. }, improvement, .. } =
             self;
-        let snapshot = self.reached()?;
+        let snapshot = self.reached(declarations)?;
         let repo = &function.tree.root;
         let paths = snapshot.files.keys().map(|name| joined(repo, Path::new(name))).collect::<Vec<_>>();
         let top = repo.ancestors().find(|top| paths.iter().all(|path| path.starts_with(top))).unwrap_or(repo);
@@ -167,8 +191,8 @@ impl Contents<'_> {
         Ok((provenance, folder))
     }
 
-    /// The code that either side runs, and the types and settings that the compiler read.
-    fn reached(&self) -> Result<Snapshot> {
+    /// The code that either side runs, with the types and settings.
+    fn reached(&self, declarations: &[&PathBuf]) -> Result<Snapshot> {
         let original = &self.original.function;
         let mut all = self.rewrite.unit.snapshot().clone();
         let more = [Some(&original.unit), self.original.precondition_unit()].into_iter().flatten();
@@ -180,7 +204,7 @@ impl Contents<'_> {
             }
         }
         all.files.insert(original.file.clone(), original.unit.text().into());
-        for path in &self.original.declared.read {
+        for path in declarations {
             let name = relative(&original.tree.root, path);
             if !all.files.contains_key(&name) && !all.links.contains_key(&name) {
                 all.files.insert(name, fs::read_to_string(path).map_err(Problem::io("read", path))?);

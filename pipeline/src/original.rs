@@ -1,10 +1,10 @@
 //! The function that everything is compared with. Types and assumptions come from it, and never from a rewrite.
 
-use faithful_translate::lower;
 use faithful_difftest::Subject;
 use faithful_ir::{Assumptions, Comparison, Model, Program, Script, Signature};
 use faithful_sandbox::{Compiler, Declared};
-use faithful_translate::Unit;
+use faithful_translate::lower;
+use faithful_translate::{Unit, lower};
 
 use crate::{Problem, Result, tree::Function};
 
@@ -69,11 +69,11 @@ impl Original {
 
 /// A refusal does not say which side it is about, so its line is quoted only where the sides agree on the text.
 fn explain(refusals: lower::Refusals, sides: &[&Function]) -> Vec<Problem> {
-    let explain = |refusal: lower::Refusal| {
+    let explain = |refusal: &lower::Refusal| {
         let problem = Problem::new(refusal.code, &refusal.message).help(refusal.help);
         let located = sides.iter().map(|side| side.tree.locate(problem.clone(), &refusal.file, refusal.line));
         let agreed = located.reduce(|a, b| if a == b { a } else { a.at(&refusal.file, refusal.line, None) });
         agreed.unwrap_or(problem)
     };
-    refusals.into_iter().map(explain).collect()
+    refusals.all().iter().map(explain).collect()
 }

@@ -41,7 +41,7 @@ fn checks_what_changed_names_what_it_skipped_and_touches_nothing() {
     let index = fs::read(repo.path(".git/index")).unwrap();
     let report = repo.json(&["check", "--base", "HEAD", "--no-proof", "--sarif", "found.sarif"], 1);
     assert_eq!(listed(&report["functions"], "/verdict"), ["tax rejected", "double accepted"]);
-    assert_eq!(listed(&report["skipped"], "/reason/code"), ["stamp impure", "gone removed", "sum new"]);
+    assert_eq!(listed(&report["skipped"], "/reason/code"), ["stamp clock", "gone removed", "sum new"]);
     assert_eq!(fs::read(repo.path(".git/index")).unwrap(), index);
 
     let sarif: Value = serde_json::from_str(&repo.read("found.sarif")).unwrap();

@@ -51,7 +51,7 @@ impl Repo {
         let (mut theirs, spec) = (other.provenance(), self.read("out/spec.md"));
         let edited = self.edit("spec.md", &spec, &other.read("out/spec.md"));
         edited.record(|ours| {
-            for field in ["sha256", "theorem", "z3_bounds"] {
+            for field in ["root", "sha256", "theorem", "z3_bounds"] {
                 theirs[field] = ours[field].take();
             }
             *ours = theirs;

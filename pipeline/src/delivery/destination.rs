@@ -70,14 +70,7 @@ impl Destination {
 
     pub fn write(&self, job: &Job, compiler: &mut Compiler, contents: &Contents) -> Result<()> {
         let stage = job.events.start(Stage::Deliver);
-        let (provenance, folder) = contents.assemble(&job.events.log())?;
-        let copy = provenance.original(&folder).map_err(|problem| incomplete(&problem.to_string()))?;
-        if copy.unit.fingerprint() != contents.original.function.unit.fingerprint() {
-            return Err(incomplete("its code differs"));
-        }
-        if compiler.signature(&copy.target())?.signature != *contents.original.signature() {
-            return Err(incomplete("its types differ"));
-        }
+        let folder = contents.self_contained(job, compiler)?;
         job.go_on()?;
         self.replaceable()?;
         replace(&self.0, &folder)
@@ -85,10 +78,6 @@ impl Destination {
         stage.passed(self.shown());
         Ok(())
     }
-}
-
-fn incomplete(why: &str) -> Problem {
-    Problem::our_bug(format!("the function would not be the same without its repository: {why}"))
 }
 
 /// The file and the function that a delivery is about.
