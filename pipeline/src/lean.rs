@@ -1,7 +1,7 @@
 //! The Lean stage: a proof about the model, and beside it the model run against V8.
 
 use faithful_ir::{Comparison, Hint, Model};
-use faithful_prover::{Agreement, Budget, Conformance, Prover, Receipt, Search, Side};
+use faithful_prover::{Agreement, Budget, Conformance, Prover, Receipt, Search};
 use faithful_toolchain::Cancel;
 
 use crate::{
@@ -45,14 +45,7 @@ impl Check<'_> {
             self.trials.iter().take(1).flat_map(|side| &side.trials).map(|trial| trial.arguments.clone()).collect();
         Ok(match prover.prove(self.comparison, hints, &examples, budget)? {
             Search::Proved(receipt) => Ok(receipt),
-            Search::Open(open) => {
-                let place = open.place.map(|place| {
-                    let side = if matches!(place.side, Side::Original) { "original" } else { "rewrite" };
-                    format!(" for line {} of the {side}", place.line)
-                });
-                let about = format!("Lean found no proof{}", place.unwrap_or_default());
-                Err(Problem::new("no_proof", open.reason).about(&about))
-            }
+            Search::Open(open) => Err(Problem::new("no_proof", open.reason).about("Lean found no proof")),
         })
     }
 

@@ -3,7 +3,6 @@
 use faithful_difftest::Subject;
 use faithful_ir::{Assumptions, Comparison, Model, Program, Script, Signature};
 use faithful_sandbox::{Compiler, Declared};
-use faithful_translate::lower;
 use faithful_translate::{Unit, lower};
 
 use crate::{Problem, Result, tree::Function};
@@ -58,22 +57,28 @@ impl Original {
     }
 
     pub fn lower(&self) -> Result<(Model, Program), Vec<Problem>> {
-        lower::single(&self.function.unit, &self.given()).map_err(|refusals| explain(refusals, &[&self.function]))
+        lower::single(&self.function.unit, &self.given())
+            .map_err(|refusals| refusals.all().iter().map(|refusal| explain(&self.function, refusal)).collect())
     }
 
     pub fn lower_with(&self, rewrite: &Function) -> Result<Comparison, Vec<Problem>> {
-        lower::compare(&self.function.unit, &rewrite.unit, &self.given())
-            .map_err(|refusals| explain(refusals, &[&self.function, rewrite]))
+        lower::compare(&self.function.unit, &rewrite.unit, &self.given()).map_err(|refusals| {
+            // Both sides may be one file, so a refusal's place does not say whose it is.
+            let own = lower::single(&self.function.unit, &self.given()).err();
+            let explain = |refusal: &lower::Refusal| {
+                let is_own = own.iter().any(|own| own.all().contains(refusal));
+                if is_own || !rewrite.unit.snapshot().files.contains_key(&refusal.file) {
+                    explain(&self.function, refusal).about("in the original")
+                } else {
+                    explain(rewrite, refusal).about("in the rewrite")
+                }
+            };
+            refusals.all().iter().map(explain).collect()
+        })
     }
 }
 
-/// A refusal does not say which side it is about, so its line is quoted only where the sides agree on the text.
-fn explain(refusals: lower::Refusals, sides: &[&Function]) -> Vec<Problem> {
-    let explain = |refusal: &lower::Refusal| {
-        let problem = Problem::new(refusal.code, &refusal.message).help(refusal.help);
-        let located = sides.iter().map(|side| side.tree.locate(problem.clone(), &refusal.file, refusal.line));
-        let agreed = located.reduce(|a, b| if a == b { a } else { a.at(&refusal.file, refusal.line, None) });
-        agreed.unwrap_or(problem)
-    };
-    refusals.all().iter().map(explain).collect()
+fn explain(function: &Function, refusal: &lower::Refusal) -> Problem {
+    let problem = Problem::new(refusal.code, &refusal.message).help(refusal.help);
+    function.tree.locate(problem, &refusal.file, refusal.line)
 }
