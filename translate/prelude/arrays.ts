@@ -99,7 +99,30 @@ function insert(self: Any[], at: number, items: Any[]): void {
   $.extend(self, after);
 }
 
+/** The order that `sort` uses without a comparator. Only the sign counts. */
+function naturalOrder(self: Any[], a: Any, b: Any): number {
+  if ($.is(self, "Array")) return `${a}` < `${b}` ? -1 : `${b}` < `${a}` ? 1 : 0;
+  if ($.IsNaN(a) || $.IsNaN(b)) return +$.IsNaN(a) - +$.IsNaN(b);
+  return a < b ? -1 : b < a ? 1 : a === 0 && 1 / a !== 1 / b ? 1 / a : 0;
+}
+
+/** A comparator without effects cannot tell which pairs it is asked about, so the model asks it about all. */
+function sort(self: Any[], compare: Callback | undefined): Any[] {
+  if (compare !== undefined) callable(compare);
+  for (const item of self) if (item === undefined) $.stuck("sorting `undefined`");
+  const order = (a: Any, b: Any): number => (compare === undefined ? naturalOrder(self, a, b) : +compare(a, b));
+  const table = $.quietly(() => map(self, (a) => map(self, (b) => order(a, b))));
+  $.rearrange(self, table);
+  return self;
+}
+
 export const lists = {
+  "List#sort"(self: Any[], compare: Callback | undefined): Any[] {
+    return sort(self, compare);
+  },
+  "List#toSorted"(self: Any[], compare: Callback | undefined): Any[] {
+    return sort($.is(self, "Array") ? [...self] : typed(self, self), compare);
+  },
   "List#forEach"(self: Any[], visit: Callback): void {
     callable(visit);
     forEach(self, (item, i) => visit(item, i, self));

@@ -63,6 +63,10 @@ export declare const $: {
   /** Gives a list the items of another. A typed array must get as many as it had, and of its own type. */
   replace(list: Any, items: Any): void;
   reverse(list: Any): void;
+  /** Refuses a function that has effects or may not end, and is stuck where it throws. */
+  quietly<T>(compute: () => T): T;
+  /** Sorts as the engine does with a comparator that gives `table[i][j]` on the items `i` and `j`. */
+  rearrange(list: Any, table: number[][]): void;
   pop(array: Any[]): Any;
   shift(array: Any[]): Any;
 

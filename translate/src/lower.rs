@@ -26,6 +26,7 @@ mod prelude;
 mod refusal;
 mod scope;
 mod shape;
+mod sorting;
 mod state;
 mod statements;
 mod term;

@@ -150,7 +150,9 @@ impl<'a> Lowerer<'a> {
         if kinds.meets(Kinds::BIGINT) {
             cases.push((Kinds::BIGINT, t.unboxed(Kind::Bool, self.convert("Boolean", Type::Boolean, data.term))));
         }
-        Ok(self.select(&data, &cases, t.bool(true)))
+        // `undefined` and `null` open to false, NaN and the empty string, so they need no test of their own.
+        let alone = cases.iter().find(|(only, _)| *only == kinds - Kinds::NULLISH && *only != Kinds::BIGINT);
+        Ok(alone.map_or_else(|| self.select(&data, &cases, t.bool(true)), |(_, truthy)| *truthy))
     }
 
     /// A conversion of a primitive that has no model, but cannot throw.

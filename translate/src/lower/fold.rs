@@ -16,6 +16,8 @@ impl Terms {
             _ if yes == no => yes,
             _ if yes == condition => self.or(condition, no),
             _ if no == condition => self.and(condition, yes),
+            (Node::Apply(P::Not, of), _) if of[0] == condition => self.and(yes, no),
+            (_, Node::Apply(P::Not, of)) if of[0] == condition => self.or(no, yes),
             (Node::Bool(true), _) => self.or(condition, no),
             (_, Node::Bool(false)) => self.and(condition, yes),
             (Node::Bool(false), _) => self.and(self.not(condition), no),

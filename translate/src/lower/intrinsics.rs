@@ -45,6 +45,8 @@ impl<'a> Lowerer<'a> {
                     this.walk(container, kind, visit)
                 })
             }
+            ("quietly", [compute]) => self.quietly(compute),
+            ("rearrange", [list, order]) => self.rearrange(list, order),
             ("fail", [class]) => self.word(class).and_then(|class| self.fail(&class)),
             ("stuck", [what]) => self.word(what).and_then(|what| self.stuck(what)),
             ("refuse", [what]) => Err(self.refusal(Code::Builtin, format!("{} has no model", self.word(what)?))),
