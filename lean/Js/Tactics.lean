@@ -1,30 +1,38 @@
-import Js.Lemmas.Entries
 import Js.Lemmas.Fields
-import Js.Lemmas.Loops
+import Js.Lemmas.Tables
 /-!
 # What `grind` is told
 
 A model names every loop, so goals are first-order. The search that picks the invariants is in Rust; here the lemmas
 become triggers. Nothing imports `Lean`, which would quadruple the start-up time.
+
+`grind` splits on every disjunction and arithmetic premise that it meets, relevant or not, and each split doubles its
+work. So a conditional lemma has a `guard` or a `check`, and the theory of order is kept for `js_close_ordered`.
 -/
 namespace Js
 
 /-! ### Numbers -/
 
-attribute [grind =] Num.add_one Num.lt_ofNat Num.toCount_ofNat Num.isInteger_ofNat Num.norm_eq Num.min Num.max
+attribute [grind =] Num.add_one Num.lt_ofNat Num.numEq_ofNat Num.isInteger_ofNat Num.norm_ofNat
+  Num.numEq_eq Num.norm_norm Num.min Num.max
 grind_pattern Num.ofNat_ordinary => Num.ofNat n
-grind_pattern Num.ofNat_inj => Num.ofNat a, Num.ofNat b
+grind_pattern Num.toCount_literal => Num.ofNat n where is_value n
+grind_pattern Num.toCount_ofNat => (Num.ofNat n).toCount where not_value n
+grind_pattern Num.norm_negZero => Num.negZero
+grind_pattern Num.norm_ordinary => a.norm
+grind_pattern Num.norm_eq_nan => a.norm where guard a.norm = .nan
 grind_pattern Num.minusOne_lt => Num.ofInt (-1), Num.ofNat n
 grind_pattern Num.minusOne_ordinary => Num.ofInt (-1)
-grind_pattern Num.lt_view => Num.lt a b
-grind_pattern Num.val_eq_iff => a.val, b.val, a.norm
-grind_pattern Num.lt_toCount => Num.lt (.ofNat n) a, a.toCount
+grind_pattern Num.lt_ordinary => Num.lt a b where guard Num.lt a b = true
+grind_pattern Num.lt_toCount => Num.lt (.ofNat n) a, a.toCount, a.isInteger
+grind_pattern Num.numEq_toCount => Num.numEq (.ofNat n) a, a.toCount, a.isInteger
+grind_pattern Num.isInteger_ordinary => a.isInteger
 grind_pattern Num.add_comm => Num.add a b
 grind_pattern Num.mul_comm => Num.mul a b
 
 /-! ### Values -/
 
-grind_pattern ascii_inj => ascii a, ascii b
+grind_pattern ascii_view => ascii a
 grind_pattern bool_view => Val.bool b
 grind_pattern num_view => Val.num n
 grind_pattern str_view => Val.str text
@@ -33,50 +41,63 @@ grind_pattern ofItems_view => ofItems cls xs
 grind_pattern ofFields_view => ofFields cls fields
 grind_pattern ofEntries_view => ofEntries entries
 grind_pattern undefined_view => Val.undefined
+grind_pattern undefined_unboxed => Val.undefined
 grind_pattern null_view => Val.null
 grind_pattern hole_view => Val.hole
+grind_pattern eq_undefined => v.kind where guard v.kind = .undefined
+grind_pattern eq_null => v.kind where guard v.kind = .null
 grind_pattern bool_asBool => asBool v
 grind_pattern num_asNum => asNum v
 grind_pattern str_asStr => asStr v
 attribute [grind =] key_norm norm_num norm_of_kind norm_norm
-attribute [grind norm] kind_undefined kind_null kind_hole
 
 /-! ### Arrays and sets -/
 
 attribute [grind =] size_append size_reverse size_take among_noItems among_push among_append among_reverse
-  append_noItems noItems_append
-  append_push reverse_noItems reverse_push take_noItems take_push take_all drop_noItems drop_push itemAt_noItems
-  itemAt_push itemAt_beyond hasKey_noItems hasKey_push hasKey_append hasKey_setDelete setAdd_eq
+  append_noItems noItems_append append_push reverse_noItems reverse_push take_noItems take_push drop_noItems drop_push
+  hasIndex_ofNat itemAt_noItems itemAt_push hasKey_noItems hasKey_push hasKey_append hasKey_setDelete
+  setAdd_eq
 grind_pattern size_noItems => noItems
 grind_pattern size_push => push xs x
-grind_pattern eq_noItems => size xs
+grind_pattern eq_noItems => size xs where guard size xs = 0
+grind_pattern take_all => take xs n where check size xs ≤ n.toCount
+grind_pattern itemAt_beyond => itemAt xs n
 grind_pattern among_take => Among x (take xs n)
 grind_pattern among_drop => Among x (drop xs n)
-grind_pattern allItems_among => allItems type xs, Among x xs
 grind_pattern among_itemAt => hasIndex xs n, itemAt xs n
+grind_pattern allItems_among => allItems type xs, Among x xs where guard Among x xs
 grind_pattern allItems_size => allItems type xs
-grind_pattern Prefix.itemAt => Prefix (push seen x) xs, itemAt xs (.ofNat (size seen))
+grind_pattern Prefix.itemAt => Prefix (push seen x) xs, allItems type xs, itemAt xs (.ofNat (size seen))
 
 /-! ### Objects, maps and stores -/
 
-attribute [grind =] fieldHas_noFields fieldGet_noFields fieldGet_absent fieldHas_fieldSet fieldGet_fieldSet
-  fieldSet_fieldSet fieldMerge_noFields copy_fieldSet copy_fieldMerge
+attribute [grind =] fieldHas_noFields fieldGet_noFields fieldHas_fieldSet fieldGet_fieldSet fieldSet_fieldSet
+  fieldMerge_noFields copy_fieldSet copy_fieldMerge
 attribute [grind =] mapKeys_noEntries mapValues_noEntries mapPairs_noEntries lookup_noEntries lookup_mapSet
-  mapKeys_mapSet lookup_absent mapSet_mapSet mapValues_mapSet mapPairs_mapSet lookup_mapDelete mapKeys_mapDelete
+  mapKeys_mapSet mapSet_mapSet mapValues_mapSet mapPairs_mapSet lookup_mapDelete mapKeys_mapDelete
+attribute [grind =] setOf_noItems valuesAt_noItems pairsAt_noItems setOf_push valuesAt_push pairsAt_push
 attribute [grind =] storeGet_noWrites storeGet_storeSet storeSet_storeSet
+grind_pattern fieldGet_absent => fieldGet fields key, fieldHas fields key
+grind_pattern lookup_absent => lookup entries key, hasKey (mapKeys entries) key
+grind_pattern mapValues_eq => mapValues entries, setOf ω noItems (mapKeys entries)
+grind_pattern mapPairs_eq => mapPairs entries, setOf ω noItems (mapKeys entries)
 grind_pattern among_fieldValues => fieldGet fields key, fieldValues fields
 grind_pattern among_mapValues => lookup entries key, mapValues entries
 
 /-! ### Replaced on sight. These come last, or they would rewrite the triggers above. -/
 
 attribute [grind unfold] is same strEq strLength Faithful Outcome.admits Next
-attribute [grind norm] length_eq hasIndex_ofNat setHas_eq mapGet_eq mapHas_eq Num.isNaN_iff Num.isNegZero_iff Num.numEq_eq Num.le_eq
-  Num.neg_one
-  asBool_bool asNum_num asStr_str ascii_inj ascii_eq_nil strAppend_assoc strAppend_nil nil_strAppend
-  append_noItems noItems_append drop_zero reverse_reverse fieldMerge_single pair_eq
+attribute [grind norm] length_eq setHas_eq mapGet_eq mapHas_eq Num.isNaN_iff Num.isNegZero_iff
+  Num.le_eq Num.neg_one asBool_bool asNum_num asStr_str ascii_inj ascii_eq_nil strAppend_assoc strAppend_nil
+  nil_strAppend append_noItems noItems_append drop_zero reverse_reverse fieldMerge_single pair_eq
 
 /-- Closes a goal that needs no induction. -/
 macro "js_close" : tactic =>
-  `(tactic| grind (splits := 60) (ematch := 20) (gen := 20) (instances := 3000) -ring -ac -funext -ext)
+  `(tactic| grind (splits := 40) (ematch := 20) (gen := 20) (instances := 3000) -ring -ac -funext -ext -linarith -mbtc)
+
+/-- The same, and slower, with the order of numbers and what equal keys say about values. -/
+macro "js_close_ordered" : tactic =>
+  `(tactic| grind (splits := 40) (ematch := 20) (gen := 20) (instances := 3000) -ring -ac -funext -ext
+    [= Num.lt_view, = Num.norm_eq, Num.val_eq_iff, → key_cases])
 
 end Js

@@ -64,8 +64,8 @@ theorem drop_push : drop (push xs x) n = if size xs < n.toCount then noItems els
   · exact List.drop_of_length_le (by simp; omega)
   · exact List.drop_append_of_le_length (by omega)
 
-theorem hasIndex_ofNat (i : Nat) : hasIndex xs (.ofNat i) = decide (min i 9007199254740992 < size xs) := by
-  rw [hasIndex, Num.toIndex_ofNat]; rfl
+theorem hasIndex_ofNat (i : Nat) : hasIndex xs (.ofNat i) = decide ((Num.ofNat i).toCount < size xs) := by
+  rw [hasIndex, Num.toIndex_ofNat, Num.toCount_ofNat]; rfl
 
 theorem among_itemAt (h : hasIndex xs n = true) : Among (itemAt xs n) xs := by
   unfold hasIndex at h
@@ -74,11 +74,12 @@ theorem among_itemAt (h : hasIndex xs n = true) : Among (itemAt xs n) xs := by
 theorem itemAt_noItems : itemAt noItems n = .undefined := by cases h : n.toIndex <;> simp [itemAt, noItems, h]
 
 theorem itemAt_push (i : Nat) :
-    itemAt (push xs x) (.ofNat i) = if min i 9007199254740992 = size xs then x else itemAt xs (.ofNat i) := by
-  simp only [itemAt, Num.toIndex_ofNat, push, size, Option.bind_some]; grind
+    itemAt (push xs x) (.ofNat i) = if (Num.ofNat i).toCount = size xs then x else itemAt xs (.ofNat i) := by
+  simp only [itemAt, Num.toIndex_ofNat, Num.toCount_ofNat, push, size, Option.bind_some]; grind
 
-theorem itemAt_beyond (i : Nat) (h : size xs ≤ min i 9007199254740992) : itemAt xs (.ofNat i) = .undefined := by
-  simp only [itemAt, Num.toIndex_ofNat, size, Option.bind_some] at *; grind
+theorem itemAt_beyond (h : hasIndex xs n = false) : itemAt xs n = .undefined := by
+  unfold hasIndex at h
+  cases i : n.toIndex <;> simp_all [itemAt]
 
 /-! ### Sets. Membership is stated on keys, so that equal keys give equal answers by congruence. -/
 

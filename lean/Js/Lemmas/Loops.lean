@@ -27,8 +27,13 @@ theorem prefix_induction {Invariant : Items → Prop} (base : Invariant noItems)
     rw [size_push] at longer
     exact step seen x ⟨h, before, h.subset (by simp [push]), longer⟩ (ih before)
 
-theorem Prefix.itemAt (h : Prefix (push seen x) xs) (small : size seen < 9007199254740992) :
+/-- In an input, which is of limited size, the index names the item. -/
+theorem Prefix.itemAt {type} (h : Prefix (push seen x) xs) (input : allItems type xs = true) :
     itemAt xs (.ofNat (size seen)) = x := by
+  have small : size seen < 9007199254740992 := by
+    have longer : size (push seen x) ≤ size xs := h.length_le
+    have := allItems_size _ input
+    rw [size_push] at longer; omega
   obtain ⟨rest, rfl⟩ := h
   simp [Js.itemAt, Num.toIndex_ofNat, Nat.min_eq_left (Nat.le_of_lt small), push]
   simp [size]
@@ -58,5 +63,44 @@ theorem each_clear (flag : σ → Bool) (sticky : ∀ s x i, flag (step s x i) =
   induction rest using push_induction with
   | nil => rwa [append_noItems] at clear
   | step rest x ih => rw [append_push, each_push] at clear; exact ih (sticky _ _ _ clear)
+
+/-! ### Loops without a list
+
+Such a loop is, from some length on, the same step run over any list of `ticks`. So two of them are compared in lock
+step by the same induction as loops over one array, and no measure of termination is needed.
+-/
+
+theorem exists_ticks (n : Nat) : ∃ ticks, n ≤ size ticks := ⟨.replicate n .undefined, by simp [size]⟩
+
+private theorem each_cons (step : σ → σ) :
+    each (x :: xs) start (fun s _ _ => step s) = each xs (step start) fun s _ _ => step s :=
+  each_append (xs := [x]) start fun s _ => step s
+
+private theorem settle_sound (over : σ → Bool) (step : σ → σ) (frozen : ∀ s, over s = true → step s = s) :
+    ∀ start last, settle over step start = some last →
+      over last = true ∧ ∃ n, ∀ ticks, n ≤ size ticks → each ticks start (fun s _ _ => step s) = last := by
+  refine settle.partial_correctness over step _ fun _ ih start last h => ?_
+  split at h
+  · cases h; exact ⟨‹_›, 0, fun _ _ => each_left fun _ _ => frozen _ ‹_›⟩
+  · obtain ⟨done, n, reaches⟩ := ih _ _ h
+    refine ⟨done, n + 1, fun | [], long => nomatch long | _ :: ticks, long => ?_⟩
+    rw [each_cons, reaches ticks (Nat.le_of_succ_le_succ long)]
+
+private theorem settle_complete (over : σ → Bool) (step : σ → σ) (h : settle over step start = none) :
+    over (each xs start fun s _ _ => step s) = false := by
+  induction xs generalizing start <;> rw [settle] at h <;> split at h <;> try contradiction
+  · exact Bool.eq_false_iff.2 ‹_›
+  · rw [each_cons]; solve_by_elim
+
+theorem loop_settles (reached : Bool) (start : σ) (over : σ → Bool) (step : σ → σ)
+    (frozen : ∀ s, over s = true → step s = s) :
+    ∃ n, ∀ ticks, n ≤ size ticks → reached = true →
+      let last := each ticks start fun s _ _ => step s
+      (loop reached start over step).1 = (!over last) ∧ (over last = true → (loop reached start over step).2 = last) := by
+  cases h : settle over step start with
+  | none => exact ⟨0, fun ticks _ _ => by simp [loop, settle_complete over step h, *]⟩
+  | some last =>
+    obtain ⟨done, n, reaches⟩ := settle_sound over step frozen _ _ h
+    exact ⟨n, fun ticks long _ => by simp [loop, reaches ticks long, *]⟩
 
 end Js

@@ -33,6 +33,15 @@ theorem ofNat_ordinary (n : Nat) : ofNat n ≠ nan ∧ ofNat n ≠ negZero := (o
 
 theorem norm_eq (a : Num) : a.norm = if a = negZero then ofNat 0 else a := by simp [norm, isNegZero_iff]
 
+theorem norm_ofNat (n : Nat) : (ofNat n).norm = ofNat n := by simp [norm_eq, ofNat_ordinary]
+
+theorem norm_eq_nan (a : Num) : a.norm = nan ↔ a = nan := by
+  have := ofNat_ordinary 0
+  grind [norm_eq]
+
+theorem norm_ordinary (a : Num) (h : a ≠ negZero) : a.norm = a := by simp [norm_eq, h]
+theorem norm_negZero : negZero.norm = ofNat 0 := rfl
+
 theorem norm_norm (a : Num) : a.norm.norm = a.norm := by
   have := ofNat_ordinary 0
   grind [norm_eq]
@@ -85,8 +94,20 @@ theorem ofNat_inj (a b : Nat) : ofNat a = ofNat b ↔ a = b ∨ (900719925474099
     rw [ofNat_val, ofNat_val, Rat.intCast_inj] at this; omega
   · intro h; unfold ofNat; congr 2; omega
 
+theorem numEq_ofNat (a b : Nat) :
+    numEq (ofNat a) (ofNat b) = (a = b ∨ (9007199254740992 ≤ a ∧ 9007199254740992 ≤ b) : Bool) := by
+  simp [numEq_eq, norm_ofNat, ofNat_ordinary, ofNat_inj]
+
+theorem lt_ordinary (a b : Num) (h : lt a b = true) : a ≠ nan ∧ b ≠ nan ∧ a.norm ≠ b.norm ∧ lt b a = false := by
+  have := val_eq_iff a b
+  have := lt_view b a
+  grind [lt_view]
+
 theorem toCount_ofNat (n : Nat) : (ofNat n).toCount = Min.min n 9007199254740992 := by
   simp [toCount, towardZero, ofNat_val]
+
+theorem toCount_literal (n : Nat) (h : n < 9007199254740992) : (ofNat n).toCount = n := by
+  rw [toCount_ofNat]; omega
 
 theorem isInteger_ofNat (n : Nat) : (ofNat n).isInteger = true := by
   rw [ofNat, ofInt_eq (by omega)]; simp [isInteger, isFinite, isNaN, isInf, val]
@@ -102,15 +123,27 @@ theorem minusOne_lt (n : Nat) : lt (ofInt (-1)) (ofNat n) = true := by
 
 theorem neg_one : neg (ofNat 1) = ofInt (-1) := by decide +kernel
 
-theorem minusOne_ordinary : ofInt (-1) ≠ nan ∧ ofInt (-1) ≠ negZero := (ofInt_view (by omega)).2
+theorem minusOne_ordinary : ofInt (-1) ≠ nan ∧ (ofInt (-1)).norm = ofInt (-1) := by decide +kernel
 
-/-- A whole number that is not negative compares with a length as its count does. -/
+theorem isInteger_ordinary (a : Num) (h : a.isInteger = true) : a ≠ nan := by
+  rintro rfl; cases h
+
+private theorem whole_view {a : Num} (whole : a.isInteger = true) : ∃ i : Int, a.val = i ∧ a.toCount = i.toNat := by
+  simp only [isInteger, Bool.and_eq_true, decide_eq_true_eq] at whole
+  exact ⟨a.val.num, Rat.ext (by simp) (by simpa using whole.2), by simp [toCount, towardZero, whole.2]⟩
+
+/-- A whole number compares with a length as its count does. -/
 theorem lt_toCount {a : Num} (n : Nat) (whole : a.isInteger = true) :
-    lt (ofNat n) a = decide (Min.min n 9007199254740992 < a.toCount) := by
-  simp only [isInteger, isFinite, isNaN_iff, Bool.and_eq_true, decide_eq_true_eq] at whole
-  have value : a.val = a.val.num := Rat.ext (by simp) (by simpa using whole.2)
-  have : a ≠ nan := by grind
-  rw [Bool.eq_iff_iff, lt_view, ofNat_val, toCount, value, Rat.intCast_lt_intCast]
-  simp [ofNat_ordinary, towardZero, this]
+    lt (ofNat n) a = decide ((ofNat n).toCount < a.toCount) := by
+  obtain ⟨i, value, count⟩ := whole_view whole
+  rw [Bool.eq_iff_iff, lt_view, ofNat_val, value, count, toCount_ofNat, Rat.intCast_lt_intCast]
+  simp [ofNat_ordinary, isInteger_ordinary a whole]
+
+theorem numEq_toCount {a : Num} (n : Nat) (whole : a.isInteger = true) :
+    numEq (ofNat n) a = ((ofNat n).toCount = a.toCount ∧ lt a (ofNat 0) = false : Bool) := by
+  obtain ⟨i, value, count⟩ := whole_view whole
+  simp only [numEq, lt, isNaN_iff, ofNat_val, value, count, toCount_ofNat, Rat.intCast_lt_intCast, Rat.intCast_inj]
+  have := isInteger_ordinary a whole
+  grind [ofNat_ordinary]
 
 end Js.Num

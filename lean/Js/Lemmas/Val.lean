@@ -1,5 +1,5 @@
 import Js.Lemmas.Num
-import Js.Semantics.Val
+import Js.Semantics.Collections
 /-! Boxing, kinds and keys. -/
 namespace Js
 variable (v w : Val) (b : Bool) (n : Num) (text : Str) (cls : Class) (xs : Items) (fields : Fields) (entries : Entries)
@@ -10,6 +10,17 @@ theorem ascii_inj (a b : String) : ascii a = ascii b ↔ a = b := by
   exact String.toByteArray_inj.1 (ByteArray.ext (Array.toList_inj.1 this))
 
 theorem ascii_eq_nil (a : String) : ascii a = [] ↔ a = "" := ascii_inj a ""
+
+open Classical in
+/-- Tells literals apart by congruence, without a lemma for each pair of them. -/
+noncomputable def spelling : String := if h : ∃ a, ascii a = text then h.choose else ""
+
+theorem spelling_ascii (a : String) : spelling (ascii a) = a := by
+  have h : ∃ b, ascii b = ascii a := ⟨a, rfl⟩
+  rw [spelling, dif_pos h]
+  exact (ascii_inj ..).1 h.choose_spec
+
+theorem ascii_view (a : String) : spelling (ascii a) = a ∧ spelling [] = "" := ⟨spelling_ascii a, spelling_ascii ""⟩
 
 theorem strAppend_assoc (a b c : Str) : strAppend (strAppend a b) c = strAppend a (strAppend b c) :=
   List.append_assoc ..
@@ -29,10 +40,12 @@ theorem ofItems_view : (ofItems cls xs).kind = .of cls ∧ asItems (ofItems cls 
 theorem ofFields_view : (ofFields cls fields).kind = .of cls ∧ asFields (ofFields cls fields) = fields := ⟨rfl, rfl⟩
 theorem ofEntries_view : (ofEntries entries).kind = .of .map ∧ asEntries (ofEntries entries) = entries := ⟨rfl, rfl⟩
 
-theorem kind_undefined : v.kind = .undefined ↔ v = .undefined := by cases v <;> simp [Val.kind]
-theorem kind_null : v.kind = .null ↔ v = .null := by cases v <;> simp [Val.kind]
-theorem kind_hole : v.kind = .hole ↔ v = .hole := by cases v <;> simp [Val.kind]
+theorem eq_undefined (h : v.kind = .undefined) : v = .undefined := by cases v <;> first | rfl | cases h
+theorem eq_null (h : v.kind = .null) : v = .null := by cases v <;> first | rfl | cases h
 theorem undefined_view : Val.undefined.kind = .undefined ∧ Val.undefined.key = .undefined := ⟨rfl, rfl⟩
+theorem undefined_unboxed : asBool .undefined = false ∧ asNum .undefined = .nan ∧ asStr .undefined = [] ∧
+    asItems .undefined = noItems ∧ asFields .undefined = noFields ∧ asEntries .undefined = noEntries := by
+  and_intros <;> rfl
 theorem null_view : Val.null.kind = .null ∧ Val.null.key = .null := ⟨rfl, rfl⟩
 theorem hole_view : Val.hole.kind = .hole := rfl
 

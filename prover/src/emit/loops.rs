@@ -8,6 +8,8 @@ use crate::model::LoopId;
 
 pub struct LoopText {
     name: String,
+    /// The name of its twin over a list.
+    ticking: String,
     /// Name and sort.
     parameters: Vec<(String, Sort)>,
     state: Vec<(String, Sort)>,
@@ -29,6 +31,7 @@ impl LoopText {
         let next = if let [only] = &next[..] { unwrapped(only).into() } else { format!("({})", next.join(",\n   ")) };
         Self {
             name: printer.loop_name(id),
+            ticking: printer.loop_name(printer.terms.ticking(id)),
             parameters: declare(definition.parameters.clone()),
             state: declare(definition.step.iter().map(|&term| printer.terms.sort(term)).collect()),
             bound: declare(vec![Sort::Val, Sort::Num]),
@@ -41,11 +44,10 @@ impl LoopText {
     pub fn definitions(&self) -> String {
         let Self { name, comment, body, .. } = self;
         let (binders, bound) = (self.binders(), binders(&self.bound));
-        let state = self.state.iter().map(|(_, sort)| syntax::sort(*sort)).join(" × ");
-        let state = if state.is_empty() { "Unit".into() } else { state };
+        let state = self.tuple();
         let (start, step) = (format!("({})", names(&self.state, ", ")), self.step("s"));
         let run = if self.bound.is_empty() {
-            let over = self.parts("s").take(self.flags).chain((self.flags == 0).then(|| "false".into())).join(" || ");
+            let over = self.over("s");
             format!("(reached : Bool) : Bool × {state} :=\n  loop reached {start} (fun s => {over}) fun s => {step}")
         } else {
             format!("(items : Items) : {state} :=\n  each items {start} fun s => {step}")
@@ -53,6 +55,19 @@ impl LoopText {
         format!(
             "def {name}.step {binders}{bound} : {state} :=\n  {body}\n\n/-- {comment} -/\ndef {name} {binders} {run}\n\n"
         )
+    }
+
+    /// The type of the state.
+    fn tuple(&self) -> String {
+        if self.state.is_empty() {
+            "Unit".into()
+        } else {
+            self.state.iter().map(|(_, sort)| syntax::sort(*sort)).join(" × ")
+        }
+    }
+
+    fn over(&self, tuple: &str) -> String {
+        self.parts(tuple).take(self.flags).chain((self.flags == 0).then(|| "false".into())).join(" || ")
     }
 
     fn binders(&self) -> String {
@@ -90,6 +105,8 @@ pub enum Law {
     Left,
     /// A flag that is clear in the end was clear all along.
     Clear,
+    /// A loop without a list ends as its twin does on any list that is long enough.
+    Settles,
 }
 
 impl LoopText {
@@ -120,11 +137,22 @@ impl LoopText {
                 let proof = format!("each_left fun _ _ => by grind [{name}.step]");
                 rule("on_left", &left, format!("{run} xs = {start}"), &proof)
             }
+            Law::Settles => {
+                let last = format!("({} ticks)", run.replacen(name, &self.ticking, 1));
+                let (over, ended) = (self.over(&last), format!("({run} reached)"));
+                let claim = format!(
+                    "∃ n, ∀ ticks, n ≤ size ticks → reached = true → \
+                     {ended}.1 = (!({over})) ∧ (({over}) = true → {ended}.2 = {last})"
+                );
+                let functions = format!("(fun s => {}) (fun s => {})", self.over("s"), self.step("s"));
+                let proof = format!("loop_settles reached {start} {functions} (by grind [{name}.step])");
+                theorem("settles", " (reached : Bool)", claim, &proof)
+            }
             Law::Clear => (0..self.flags)
                 .map(|flag| {
-                    let part = projection(flag, self.state.len());
+                    let (part, tuple) = (projection(flag, self.state.len()), self.tuple());
                     let claim = format!("{so_far}{part} = false → ({run} seen){part} = false");
-                    let proof = format!("each_clear (fun s => s{part}) (by grind [{name}.step]) h");
+                    let proof = format!("each_clear (fun s : {tuple} => s{part}) (by grind [{name}.step]) h");
                     theorem(&format!("clear{flag}"), " (seen xs : Items) (h : Prefix seen xs)", claim, &proof)
                         + &format!("grind_pattern {name}.clear{flag} => Prefix seen xs, {run} xs\n")
                 })

@@ -124,7 +124,8 @@ pub struct Printer<'a> {
 
 impl Printer<'_> {
     pub fn loop_name(&self, id: LoopId) -> String {
-        format!("loop{}", 1 + self.loops.iter().take_while(|&&other| other != id).count())
+        let number = 1 + self.loops.iter().take_while(|&&other| other != id).count();
+        self.terms.definition(id).library.map_or(format!("loop{number}"), String::from)
     }
 
     pub fn symbol(&self, symbol: Term) -> String {

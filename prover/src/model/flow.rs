@@ -137,10 +137,20 @@ impl Machine<'_> {
         };
         let mut carried: Vec<Carried> = flow.exits.values().map(flag).collect();
         let flags = carried.len();
-        assigned.retain(|var| live.head.contains(var) || flow.exits.keys().any(|exit| live_at(exit, var)));
+        // A value that only leaves with an exit, and is the same in every iteration, need not be carried.
+        let changing: Vec<Term> =
+            assigned.iter().chain(bound.iter().flatten()).map(|var| inside[var.0]).chain([over]).collect();
+        let is_fixed = |var: &Var, state: &State| {
+            !live.head.contains(var) && !terms.below(&[state[var.0]]).iter().any(|term| changing.contains(term))
+        };
+        let leaves = |var: &Var, exit: &Exit, state: &State| live_at(exit, var) && !is_fixed(var, state);
+        let all_assigned = assigned.clone();
+        assigned.retain(|var| {
+            live.head.contains(var) || flow.exits.iter().any(|(exit, (_, state))| leaves(var, exit, state))
+        });
         for var in &assigned {
             let carry = |state: &State| if live.head.contains(var) { state[var.0] } else { self.blank[var.0] };
-            let exits = flow.exits.iter().filter(|(exit, _)| live_at(exit, var));
+            let exits = flow.exits.iter().filter(|(exit, (_, state))| leaves(var, exit, state));
             let going_on = carry(flow.next.as_ref().unwrap_or(&inside));
             let next = exits.fold(going_on, |next, (_, (taken, state))| terms.ite(*taken, state[var.0], next));
             let symbol = inside[var.0];
@@ -165,8 +175,13 @@ impl Machine<'_> {
             after[var.0] = open.last(flags + position);
             terms.suggest_name(after[var.0], self.name(*var));
         }
-        let exit = |(flag, exit): (usize, &Exit)| (*exit, (open.last(flag), after.clone()));
-        let mut exits: BTreeMap<_, _> = flow.exits.keys().enumerate().map(exit).collect();
+        let mut exits = BTreeMap::new();
+        for (flag, (exit, (_, state))) in flow.exits.iter().enumerate() {
+            let mut left = after.clone();
+            let fixed = all_assigned.iter().filter(|var| live_at(exit, var) && is_fixed(var, state));
+            fixed.for_each(|var| left[var.0] = state[var.0]);
+            exits.insert(*exit, (open.last(flag), left));
+        }
         if bound.is_none() {
             let (inner, _) = exits.entry(Exit::Diverge).or_insert((terms.bool(false), after.clone()));
             *inner = terms.or(*inner, open.diverges());

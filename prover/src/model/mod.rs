@@ -6,9 +6,10 @@ mod slice;
 mod term;
 
 use faithful_ir::{Comparison, Model, Program, Sort};
+use itertools::Itertools;
 pub(crate) use liveness::Exit;
 use serde::Serialize;
-pub(crate) use term::{Loop, LoopId, Node, Op, Term, Terms};
+pub(crate) use term::{Loop, LoopId, LoopNames, Node, Op, Term, Terms};
 
 /// Which of a comparison's programs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -79,9 +80,9 @@ impl<'a> Functions<'a> {
         Self::new(&comparison.model, [&comparison.original, &comparison.rewrite])
     }
 
-    /// Every loop that some program runs, inner ones first.
+    /// Every loop that some program runs, inner ones first, each with its [`Terms::ticking`] twin.
     pub fn loops(&self) -> Vec<LoopId> {
         let roots: Vec<Term> = self.outcomes.iter().chain(&self.precondition).flat_map(Outcome::parts).collect();
-        self.terms.loops(&roots).into_iter().collect()
+        self.terms.loops(&roots).into_iter().flat_map(|id| [id, self.terms.ticking(id)]).unique().collect()
     }
 }

@@ -1,4 +1,4 @@
-//! Closes a loop into functions: one for each variable, with only the state that the variable depends on.
+//! Closes a loop into functions: one for each set of variables that depend on each other.
 //!
 //! What does not change between iterations becomes a parameter. So fusing, splitting and hoisting often leave the
 //! terms as they were, and need no proof.
@@ -36,27 +36,29 @@ impl OpenLoop<'_> {
         if next == symbol {
             return start;
         }
-        let kept = self.needed_by(Some(variable));
+        let kept = self.tied_to(Some(variable));
         let part = kept.iter().take_while(|&&other| other != variable).count();
         self.terms.make(Op::Part(part), vec![self.run(&kept)], self.terms.sort(symbol))
     }
 
     pub fn diverges(&self) -> Term {
-        let kept = self.needed_by(None);
+        let kept = self.tied_to(None);
         self.terms.make(Op::Part(kept.len()), vec![self.run(&kept)], Sort::Bool)
     }
 
-    /// The flags, the variable, and all that they depend on.
-    fn needed_by(&self, variable: Option<usize>) -> BTreeSet<usize> {
-        let mut kept: BTreeSet<usize> = (0..self.exits.len()).chain(variable).collect();
-        loop {
-            let read = self.terms.below(&self.steps(&kept));
-            let known = kept.len();
-            kept.extend((0..self.carried.len()).filter(|&other| read.contains(&self.carried[other].symbol)));
-            if kept.len() == known {
-                return kept;
+    /// The flags, the variable, and all that either reads them or is read by them.
+    fn tied_to(&self, variable: Option<usize>) -> BTreeSet<usize> {
+        let reads: Vec<_> = self.carried.iter().map(|it| self.terms.below(&[it.next])).collect();
+        let tied = |a: usize, b: usize| {
+            reads[a].contains(&self.carried[b].symbol) || reads[b].contains(&self.carried[a].symbol)
+        };
+        let (mut kept, mut pending) = (BTreeSet::new(), Vec::from_iter((0..self.exits.len()).chain(variable)));
+        while let Some(member) = pending.pop() {
+            if kept.insert(member) {
+                pending.extend((0..self.carried.len()).filter(|&other| tied(member, other)));
             }
         }
+        kept
     }
 
     fn steps(&self, kept: &BTreeSet<usize>) -> Vec<Term> {
@@ -78,6 +80,7 @@ impl OpenLoop<'_> {
             parameters: parameters.iter().map(|&term| terms.sort(term)).collect(),
             step: terms.replace(&steps, |term| images.get(&term).copied()),
             flags: self.exits.len(),
+            library: None,
         };
         let locals = locals.iter().map(|&term| terms.name(term).unwrap_or_default()).collect();
         let id = terms.define(definition, LoopNames { place: self.place, locals, exits: self.exits.clone() });

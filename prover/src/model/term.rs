@@ -43,7 +43,7 @@ pub struct Node {
 }
 
 /// A loop as a closed function. Two that compute alike are one, whichever side and line they come from.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Loop {
     /// Otherwise it runs until a flag is set.
     pub over_list: bool,
@@ -52,10 +52,12 @@ pub struct Loop {
     pub step: Vec<Term>,
     /// How many variables, at the front of the state, each say that the loop was left one way.
     pub flags: usize,
+    /// Its name, if the Lean library defines it. Only proofs use such loops.
+    pub library: Option<&'static str>,
 }
 
 /// What people call a loop and its locals.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct LoopNames {
     pub place: Place,
     pub locals: Vec<String>,
@@ -103,6 +105,13 @@ impl Terms {
             loops.push((definition.into(), names.into()));
             loops.len() - 1
         }))
+    }
+
+    /// The same step, taken once for each item of a list. Proofs about a loop without a list go through it.
+    pub fn ticking(&self, id: LoopId) -> LoopId {
+        let (definition, mut names) = (self.definition(id), (*self.loop_names(id)).clone());
+        names.locals.extend(["tick".into(), "round".into()]);
+        self.define(Loop { over_list: true, ..(*definition).clone() }, names)
     }
 
     /// The first variable of the source that held it.

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use faithful_ir::Datum;
+use faithful_ir::{Datum, Primitive, Sort};
 
 use super::{observe::Role, sample::hash};
-use crate::model::{Term, Terms};
+use crate::model::{Op, Term, Terms};
 
 /// Fewer rows agree by chance.
 const FEWEST_ROWS: usize = 3;
@@ -46,6 +46,8 @@ pub struct Column {
     pub sides: u8,
     /// Whether it mentions the probe.
     pub general: bool,
+    /// Whether it is built on loops outside the group, which have invariants of their own.
+    pub foreign: bool,
 }
 
 /// The value of each term in each row, as a hash.
@@ -110,6 +112,9 @@ impl Inference<'_> {
                 regime.guards.push(*guard);
                 if let Guard::Is(test, outcome) = *guard {
                     regime.equals.insert(test, self.terms.bool(outcome));
+                    regime.equals.extend(
+                        self.missed(test).filter(|_| !outcome).map(|answer| (answer, self.terms.unassigned(Sort::Val))),
+                    );
                 }
             }
         }
@@ -117,6 +122,25 @@ impl Inference<'_> {
             self.explain(&mut regime, wanted);
         }
         regime
+    }
+
+    /// The look-up that gives `undefined` when this test fails, as Lean knows without a fact.
+    fn missed(&self, test: Term) -> Option<Term> {
+        let node = self.terms.node(test);
+        match node.op {
+            Op::Apply(Primitive::MapHas) => Some(self.terms.apply(Primitive::MapGet, &node.operands)),
+            Op::Apply(Primitive::FieldHas) => Some(self.terms.apply(Primitive::FieldGet, &node.operands)),
+            _ => None,
+        }
+    }
+
+    /// How many facts relate something of one side to something that is not.
+    pub fn bridges(&self) -> usize {
+        let sides = |term| self.columns.iter().find(|column| column.term == term).map_or(0, |column| column.sides);
+        self.facts
+            .iter()
+            .filter(|fact| sides(fact.left) != sides(fact.right) && self.terms.truth(fact.right).is_none())
+            .count()
     }
 
     /// Whether a test is no copy of a simpler one.
@@ -132,7 +156,7 @@ impl Inference<'_> {
                 continue;
             }
             // What follows from earlier facts by congruence needs no fact.
-            let form = self.form(regime, column.term);
+            let form = self.form(regime, column.term, &mut HashMap::new());
             let implied = forms.get(&form).copied().or(self.terms.truth(form).map(|_| form));
             if let Some(same) = implied.filter(|&same| same != column.term) {
                 regime.equals.insert(column.term, same);
@@ -160,20 +184,34 @@ impl Inference<'_> {
     }
 
     /// The term with each proper subterm replaced by the simplest that it is known to equal.
-    fn form(&self, regime: &Regime, term: Term) -> Term {
-        let simplest = |term| std::iter::successors(Some(term), |it| regime.equals.get(it).copied()).take(16).last();
-        self.terms.replace(&[term], |it| simplest(it).filter(|&other| it != term && other != it))[0]
+    fn form(&self, regime: &Regime, term: Term, known: &mut HashMap<Term, Term>) -> Term {
+        let node = self.terms.node(term);
+        let operands = node.operands.iter().map(|&operand| self.simplest(regime, operand, known)).collect();
+        self.terms.make(node.op.clone(), operands, node.sort)
+    }
+
+    fn simplest(&self, regime: &Regime, term: Term, known: &mut HashMap<Term, Term>) -> Term {
+        if let Some(&simplest) = known.get(&term) {
+            return simplest;
+        }
+        // An equation may have a term on both sides.
+        known.insert(term, term);
+        let simplest = match regime.equals.get(&term) {
+            Some(&other) => self.simplest(regime, other, known),
+            None => self.form(regime, term, known),
+        };
+        known.insert(term, simplest);
+        simplest
     }
 }
 
 fn may_equal(subject: &Column, other: &Column, constant: bool) -> bool {
     match (subject.role, other.role) {
         (Role::Value, _) => false,
-        // That a look-up misses says that it finds `undefined`, and Lean knows as much.
         _ if subject.general != other.general && !constant => false,
         (Role::State, Role::Value | Role::State) => true,
         _ if constant => false,
-        (Role::Size, Role::Value | Role::State | Role::Size) | (Role::State, Role::Size) => true,
+        (Role::Context, Role::Context) if subject.foreign || other.foreign => false,
         (Role::Context, _) | (_, Role::Context) => subject.sides != other.sides,
     }
 }

@@ -12,6 +12,7 @@ mod plan;
 mod sample;
 mod script;
 mod shape;
+mod tables;
 mod worlds;
 
 use std::time::{Duration, Instant};
@@ -19,7 +20,11 @@ use std::time::{Duration, Instant};
 use faithful_ir::{Comparison, Hint, Value};
 use serde::Serialize;
 
-use self::{eval::Evaluator, plan::Planner, worlds::Hopeless};
+use self::{
+    eval::Evaluator,
+    plan::{Plan, Planner},
+    worlds::Hopeless,
+};
 use crate::{Error, Place, Prover, Receipt, Rejection, model::Functions};
 
 /// Terms are walked by recursion, and a long function is a deep term.
@@ -86,12 +91,17 @@ impl Prover {
         let evaluator = Evaluator::new(&functions.terms);
         let worlds = match worlds::admitted(&functions, &evaluator, examples) {
             Ok(worlds) => worlds,
-            Err(why) => return Ok(Search::Open(OpenGoal { draft: script::write(&functions, &[]).text, ..why.into() })),
+            Err(why) => {
+                return Ok(Search::Open(OpenGoal {
+                    draft: script::write(&functions, &Plan::default(), false).text,
+                    ..why.into()
+                }));
+            }
         };
         let mut planner = Planner::new(&functions, &evaluator, worlds, hints);
         let (mut open, mut tried) = (None, Vec::new());
         while tried.len() < budget.attempts && started.elapsed() < budget.time && !self.cancel.is_cancelled() {
-            let script = script::write(&functions, &planner.plan());
+            let script = script::write(&functions, &planner.plan(), planner.thorough);
             let mut goal_failed = true;
             if !tried.contains(&script.text) {
                 if std::env::var_os("PROVER_DEBUG").is_some() {

@@ -6,6 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use faithful_ir::{Kind, Primitive::*, Sort};
 
+use itertools::Itertools;
+
 use crate::model::{Exit, Node, Op, Term, Terms};
 
 /// What an observation may be equated with.
@@ -15,8 +17,6 @@ pub enum Role {
     Value,
     /// A variable of a loop, or a question put to one: with anything.
     State,
-    /// A size: with a state or another size, unconditionally.
-    Size,
     /// A larger part of the goal: with a part of the other side.
     Context,
 }
@@ -36,14 +36,13 @@ pub struct Observations {
     pub aborts: Vec<Term>,
     /// Tests on whose two outcomes different things may hold.
     pub cases: BTreeSet<Term>,
-    /// What the probe generalises, as a term over `seen` and `item`.
-    pub probed: Term,
+    /// The sets and maps whose keys the probe stands for.
+    pub probed: Vec<Term>,
 }
 
 /// `goals` and `runs` are already about `binders.seen`.
 pub fn observe(terms: &Terms, goals: &[Term], runs: &[Term], binders: Binders) -> Observations {
-    let observations =
-        Observations { roles: BTreeMap::new(), aborts: vec![], cases: BTreeSet::new(), probed: binders.item };
+    let observations = Observations { roles: BTreeMap::new(), aborts: vec![], cases: BTreeSet::new(), probed: vec![] };
     let parts: Vec<Term> = runs.iter().flat_map(|&run| terms.parts(run)).collect();
     let steps = terms.unfold(&parts, binders.seen, terms.apply(Push, &[binders.seen, binders.item]));
     let mut observer = Observer { terms, binders, inside_steps: surface(terms, &steps), parts, found: observations };
@@ -80,7 +79,7 @@ struct Observer<'a> {
 impl Observer<'_> {
     fn add(&mut self, term: Term, role: Role) {
         let known = self.found.roles.entry(term).or_insert(role);
-        if role == Role::State || *known == Role::Value {
+        if role == Role::State || *known == Role::Context {
             *known = role;
         }
     }
@@ -103,24 +102,16 @@ impl Observer<'_> {
             match exits.get(position) {
                 Some(Exit::Throw | Exit::Stuck | Exit::Diverge) => self.found.aborts.push(part),
                 Some(_) => self.found.cases.extend([part]),
-                None => self.sizes(part),
+                None => {}
             }
+        }
+        if terms.definition(call.id).library.is_some() {
+            let entries = terms.node(call.list).operands.first().copied();
+            entries.and_then(|it| terms.set_of_keys(it)).into_iter().for_each(|set| self.add(set, Role::State));
+            self.add(call.list, Role::State);
         }
         self.add(self.binders.seen, Role::Value);
         self.add(terms.apply(Length, &[self.binders.seen]), Role::Value);
-    }
-
-    fn sizes(&mut self, collection: Term) {
-        let terms = self.terms;
-        match terms.sort(collection) {
-            Sort::List => {
-                let length = terms.apply(Length, &[collection]);
-                self.add(length, Role::Size);
-                self.add(terms.apply(Lt, &[terms.num(0.0), length]), Role::Size);
-            }
-            Sort::Entries => self.add(terms.apply(MapKeys, &[collection]), Role::Size),
-            _ => {}
-        }
     }
 
     fn goals(&mut self, goals: &[Term]) {
@@ -130,8 +121,15 @@ impl Observer<'_> {
             let node = terms.node(term);
             if is_question(&node) && self.is_collection(node.operands[0]) {
                 self.question(term);
+            } else if matches!(node.op, Op::Apply(Length | MapKeys)) && self.parts.contains(&node.operands[0]) {
+                self.add(term, Role::State);
             } else if !matches!(node.op, Op::Run(_) | Op::Symbol(_)) {
                 self.add(term, Role::Context);
+            }
+            // A limit that is no constant may lie beyond 2^53, where lengths stop, so the list must be known to be short.
+            if node.op == Op::Apply(Take) && !terms.node(node.operands[1]).operands.is_empty() {
+                let lengths = [node.operands[0], self.binders.seen].map(|list| terms.apply(Length, &[list]));
+                self.add(terms.apply(Le, &lengths), Role::State);
             }
         }
     }
@@ -160,8 +158,10 @@ impl Observer<'_> {
         self.found.cases.insert(hit);
 
         let mut items: Vec<Term> = self.parts.iter().copied().filter(|&part| terms.sort(part) == Sort::Val).collect();
+        if get == At && !matches!(terms.node(node.operands[1]).op, Op::Literal(_)) {
+            self.add(terms.apply(Length, &node.operands[..1]), Role::State);
+        }
         items.extend((get == At).then(|| terms.apply(At, &[self.binders.seen, node.operands[1]])));
-        items.extend(self.mentions(term, self.binders.probe).then_some(self.binders.probe));
         for value in self.stored() {
             items.iter().for_each(|&item| self.add(self.with_item(value, item), Role::Value));
         }
@@ -214,7 +214,7 @@ impl Observer<'_> {
             match terms.node(term).op {
                 Op::Run(_) | Op::Literal(_) | Op::Symbol(_) => {}
                 _ if !self.mentions(term, self.binders.seen) => self.add(term, Role::Value),
-                Op::Apply(Lt | Le | NumEq | FieldMerge) => self.add(term, Role::State),
+                Op::Apply(Lt | Le | NumEq | FieldMerge | Length) => self.add(term, Role::State),
                 Op::Apply(Is(_)) => {
                     self.add(term, Role::State);
                     self.found.cases.insert(term);
@@ -224,31 +224,91 @@ impl Observer<'_> {
         }
     }
 
-    /// What the steps ask of the collections that they build. A fact about those must hold for any item to come.
+    /// What the steps ask of the collections that they build. A fact about those must hold for any key to come.
     fn later_questions(&mut self) {
-        let (terms, Binders { seen, item, probe }) = (self.terms, self.binders);
-        let is_scan = |term| {
+        let (terms, Binders { item, probe, .. }) = (self.terms, self.binders);
+        let inside = self.inside_inner_steps();
+        let is_scan = |&term: &Term| {
             terms.part_of(term).is_some_and(|(call, _)| self.parts.contains(&call.list) && !self.parts.contains(&term))
         };
-        let is_look_up = |term| is_question(&terms.node(term)) && self.is_collection(terms.node(term).operands[0]);
-        let asked: Vec<Term> =
-            self.inside_steps.iter().copied().filter(|&term| is_scan(term) || is_look_up(term)).collect();
-        // A callback's reply depends on how many calls came before, so a later one can be anything.
-        let is_reply = |&term: &Term| matches!(terms.node(term).op, Op::Opaque(_)) && self.mentions(term, seen);
-        let probed = terms.below(&asked).into_iter().find(is_reply).unwrap_or(item);
-        self.found.probed = probed;
-        for term in terms.replace(&asked, |term| (term == probed).then_some(probe)) {
-            if !self.mentions(term, probe) || self.mentions(term, item) {
-                continue;
-            } else if terms.part_of(term).is_none() {
-                self.question(term);
+        let is_look_up =
+            |&term: &Term| key_of(terms, term).is_some() && self.is_collection(terms.node(term).operands[0]);
+        let scans: Vec<Term> = inside.iter().copied().filter(is_scan).collect();
+        let look_ups: Vec<Term> = inside.iter().copied().filter(is_look_up).collect();
+        let writes =
+            inside.iter().map(|&term| terms.node(term)).filter(|node| matches!(node.op, Op::Apply(MapSet | FieldSet)));
+        let stored: Vec<Term> = writes.map(|node| node.operands[2]).collect();
+        for look_up in look_ups {
+            let node = terms.node(look_up);
+            let (key, general) = generalised(terms, node.operands[1], probe);
+            if !self.mentions(key, item) && !self.mentions(key, self.binders.seen) {
+                self.question(look_up);
                 continue;
             }
-            for part in terms.parts(terms.node(term).operands[0]) {
-                self.add(part, Role::State);
-                self.boxed(part);
-                self.found.cases.extend((terms.sort(part) == Sort::Bool).then_some(part));
-            }
+            let for_any_key = |roots: &[Term]| {
+                let images = terms.replace(roots, |term| (term == key).then_some(general));
+                Vec::from_iter(images.into_iter().filter(|&image| !terms.below(&[image]).contains(&item)))
+            };
+            self.found.probed.push(node.operands[0]);
+            for_any_key(&[look_up]).into_iter().for_each(|question| self.question(question));
+            for_any_key(&stored).into_iter().for_each(|value| self.add(value, Role::Value));
         }
+        if !self.found.probed.is_empty() {
+            scans.into_iter().for_each(|scan| self.scan_for_any_key(scan));
+        }
+    }
+
+    /// A search of a list that is being built, with the probe for what it looks for.
+    fn scan_for_any_key(&mut self, scan: Term) {
+        let (terms, Binders { seen, item, probe }) = (self.terms, self.binders);
+        let Some((mut call, _)) = terms.part_of(scan) else { return };
+        let varying = call.parameters.iter_mut().filter(|it| self.mentions(**it, item) || self.mentions(**it, seen));
+        let Ok(wanted) = varying.exactly_one() else { return };
+        let (key, general) = generalised(terms, *wanted, probe);
+        *wanted = terms.replace(&[*wanted], |term| (term == key).then_some(general))[0];
+        if terms.sort(key) != terms.sort(general) {
+            return;
+        }
+        for part in terms.parts(terms.run(&call, &call.start, call.list)) {
+            self.add(part, Role::State);
+            self.boxed(part);
+            self.found.cases.extend((terms.sort(part) == Sort::Bool).then_some(part));
+        }
+        self.found.cases.extend((terms.sort(general) == Sort::Num).then(|| terms.apply(IsNaN, &[general])));
+    }
+
+    /// The subterms of the steps, and of the first step of each loop in them.
+    fn inside_inner_steps(&self) -> BTreeSet<Term> {
+        let terms = self.terms;
+        let one_item = terms.apply(Push, &[terms.apply(NoItems, &[]), self.binders.item]);
+        let first_step = |node: &Node| match node.op {
+            Op::Part(_) if self.parts.iter().any(|&part| terms.node(part).operands == node.operands) => vec![],
+            Op::Part(_) => terms.call(node.operands[0]).map_or(vec![], |call| terms.first_step(&call, one_item)),
+            _ => node.operands.clone(),
+        };
+        terms.reach(&Vec::from_iter(self.inside_steps.iter().copied()), first_step)
+    }
+}
+
+/// The key, as a `Val`, if the term asks a set, a map or a dictionary for one.
+pub fn key_of(terms: &Terms, term: Term) -> Option<Term> {
+    let node = terms.node(term);
+    match (&node.op, &node.operands[..]) {
+        (Op::Apply(SetHas | MapHas | MapGet), &[_, key]) => Some(key),
+        (Op::Apply(FieldHas | FieldGet), &[_, key]) if !matches!(terms.node(key).op, Op::Literal(_)) => {
+            Some(terms.apply(OfStr, &[key]))
+        }
+        _ => None,
+    }
+}
+
+/// A key without its box, and the probe read as the same sort.
+fn generalised(terms: &Terms, key: Term, probe: Term) -> (Term, Term) {
+    let node = terms.node(key);
+    let key = if matches!(node.op, Op::Apply(OfStr | OfNum)) { node.operands[0] } else { key };
+    match terms.sort(key) {
+        Sort::Str => (key, terms.apply(AsStr, &[probe])),
+        Sort::Num => (key, terms.apply(AsNum, &[probe])),
+        _ => (key, probe),
     }
 }

@@ -6,13 +6,14 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use faithful_ir::{Datum, Hint, Primitive, Sort};
+use faithful_ir::{Datum, Hint, Primitive, Sort, Value};
 use fastrand::Rng;
+use itertools::Itertools;
 
 use super::{
     eval::{Evaluator, World},
     infer::{Column, Fact, Guard, Inference, Table},
-    observe::{Binders, Observations, Role, is_question, observe},
+    observe::{Binders, Observations, Role, is_question, key_of, observe, surface},
     sample::hash,
 };
 use crate::model::{Exit, Functions, LoopId, Node, Op, Place, Term, Terms};
@@ -22,17 +23,28 @@ const DEPTH: usize = 4;
 const INDUCTIONS: usize = 24;
 /// In the step of an induction.
 const WORLDS: usize = 120;
+/// How long a loop without a list is watched.
+const TICKS: usize = 8;
+
+/// What one goal needs before `grind` can close it.
+#[derive(Default)]
+pub struct Plan {
+    /// Loops without a list, which the inductions treat as running over this symbol.
+    pub ticks: Option<(Term, Vec<Term>)>,
+    pub inductions: Vec<Induction>,
+    /// Those that the goal looks up, to which any fact about every key is applied.
+    pub keys: BTreeSet<Term>,
+}
 
 /// Shows that `facts` hold of every prefix of `list`, and so of the list.
 pub struct Induction {
     pub list: Term,
     pub binders: Binders,
-    /// What the probe is in the current iteration, if a fact mentions it.
-    pub probed: Option<Term>,
+    /// Whether a fact mentions the probe.
+    pub general: bool,
     pub facts: Vec<Fact>,
-    /// What the two cases need first.
-    pub base: Vec<Induction>,
-    pub step: Vec<Induction>,
+    pub base: Plan,
+    pub step: Plan,
     pub place: Place,
 }
 
@@ -66,6 +78,7 @@ pub struct Planner<'a> {
     hints: &'a [Hint],
     /// Kept from plan to plan, so that a fact stays the same fact.
     binders: HashMap<(Term, usize), Binders>,
+    ticks: HashMap<usize, Term>,
     pub refuted: HashSet<Fact>,
     /// Also looks at loops that the sides share.
     pub thorough: bool,
@@ -76,14 +89,18 @@ impl<'a> Planner<'a> {
     pub fn new(functions: &'a Functions, evaluator: &'a Evaluator, worlds: Vec<World<'a>>, hints: &'a [Hint]) -> Self {
         let (terms, mut sides) = (&functions.terms, HashMap::new());
         for (side, outcome) in functions.outcomes.iter().enumerate() {
-            terms.loops(&outcome.parts()).into_iter().for_each(|id| *sides.entry(id).or_default() |= 1 << side);
+            terms
+                .loops(&outcome.parts())
+                .into_iter()
+                .flat_map(|id| [id, terms.ticking(id)])
+                .for_each(|id| *sides.entry(id).or_default() |= 1 << side);
         }
         let goals = functions.outcomes.iter().flat_map(|outcome| outcome.parts()).collect();
-        let (binders, refuted) = Default::default();
-        Self { terms, evaluator, worlds, goals, sides, hints, binders, refuted, thorough: false, inductions: 0 }
+        let (binders, ticks, refuted) = Default::default();
+        Self { terms, evaluator, worlds, goals, sides, hints, binders, ticks, refuted, thorough: false, inductions: 0 }
     }
 
-    pub fn plan(&mut self) -> Vec<Induction> {
+    pub fn plan(&mut self) -> Plan {
         self.inductions = 0;
         let scope =
             Scope { worlds: self.worlds.clone(), around: vec![], guards: vec![], known: HashSet::new(), depth: 0 };
@@ -108,16 +125,69 @@ impl<'a> Planner<'a> {
         self.thorough || !self.is_shared(id) || names.exits.contains(&Exit::Stuck) || hinted
     }
 
-    fn solve(&mut self, mut scope: Scope<'a>, goals: &[Term]) -> Vec<Induction> {
-        let mut plan = Vec::new();
+    fn solve(&mut self, mut scope: Scope<'a>, goals: &[Term]) -> Plan {
         scope.depth += 1;
+        let mut plan = Plan::default();
+        let goals = &self.in_lock_step(&mut scope, goals, &mut plan);
+        let goals = &self.through_keys(&scope, goals);
         let exposed = self.exposed(&scope, goals);
+        plan.keys = exposed.iter().filter_map(|&term| key_of(self.terms, term)).collect();
+        if plan.keys.is_empty() {
+            plan.keys.insert(self.terms.unassigned(Sort::Val));
+        }
         for group in self.groups(&scope, &exposed) {
             if scope.depth <= DEPTH && self.inductions < INDUCTIONS {
-                plan.extend(self.induction(&mut scope, &exposed, goals, &group));
+                plan.inductions.extend(self.induction(&mut scope, &exposed, goals, &group));
             }
         }
         plan
+    }
+
+    /// The goals with each differing loop that has no list replaced by its twin, all over one list of ticks.
+    fn in_lock_step(&mut self, scope: &mut Scope<'a>, goals: &[Term], plan: &mut Plan) -> Vec<Term> {
+        let terms = self.terms;
+        let differs = |&run: &Term| matches!(terms.node(run).op, Op::Run(id) if terms.call(run).is_none() && self.needs_proof(id));
+        let runs: Vec<Term> = self.exposed(scope, goals).into_iter().filter(differs).collect();
+        if runs.is_empty() {
+            return goals.into();
+        }
+        let ticks = *self.ticks.entry(scope.depth).or_insert_with(|| terms.symbol("ticks", Sort::List));
+        scope.worlds =
+            scope.worlds.iter().map(|world| world.with(ticks, Datum::List(vec![Value::Undefined; TICKS]))).collect();
+        let twin = |term| {
+            let node = terms.node(term);
+            let (Op::Part(part), &[run]) = (&node.op, &node.operands[..]) else { return None };
+            let Op::Run(id) = terms.node(run).op else { return None };
+            let mut operands = runs.contains(&run).then(|| terms.node(run).operands.clone())?;
+            *operands.last_mut()? = ticks;
+            let parts = terms.parts(terms.make(Op::Run(terms.ticking(id)), operands, Sort::Bool));
+            let over = terms.any(parts[..terms.definition(id).flags].iter().copied());
+            Some(parts.get(*part).copied().unwrap_or(terms.not(over)))
+        };
+        let goals = terms.replace(goals, twin);
+        plan.ticks = Some((ticks, runs));
+        goals
+    }
+
+    /// The goals with each walk over a map that the other side lacks turned into a loop over its keys.
+    fn through_keys(&self, scope: &Scope, goals: &[Term]) -> Vec<Term> {
+        let terms = self.terms;
+        let is_own = |&term: &Term| {
+            terms.sort(term) == Sort::Entries && terms.part_of(term).is_some_and(|(call, _)| !self.is_shared(call.id))
+        };
+        let maps = self
+            .exposed(scope, goals)
+            .into_iter()
+            .filter(is_own)
+            .into_group_map_by(|&map| self.fingerprint(scope, map));
+        let alone = |term| maps.values().any(|equal| *equal == terms.node(term).operands);
+        terms.replace(goals, |term| alone(term).then(|| terms.by_keys(term)).flatten())
+    }
+
+    /// Equal for terms that are equal in every world.
+    fn fingerprint(&self, scope: &Scope, term: Term) -> u64 {
+        let code = self.evaluator.compile(&[term]);
+        hash(Vec::from_iter(scope.worlds.iter().map(|world| self.evaluator.run(&code, world, None))))
     }
 
     /// Whether an induction hypothesis already speaks of the run.
@@ -150,8 +220,7 @@ impl<'a> Planner<'a> {
         }
         let mut groups: Vec<(u64, Group)> = Vec::new();
         for (root, runs) in by_root {
-            let code = self.evaluator.compile(&[root]);
-            let values = hash(Vec::from_iter(scope.worlds.iter().map(|world| self.evaluator.run(&code, world, None))));
+            let values = self.fingerprint(scope, root);
             match groups.iter_mut().find(|(known, _)| *known == values) {
                 Some((_, group)) => {
                     group.lists.push(root);
@@ -221,9 +290,10 @@ impl<'a> Planner<'a> {
         self.inductions += 1;
 
         let mentioned: Vec<Term> = facts.iter().flat_map(Fact::terms).collect();
-        let probed = terms.below(&mentioned).contains(&binders.probe).then_some(observations.probed);
+        let general = terms.below(&mentioned).contains(&binders.probe);
         let used = |guard: &Guard| facts.iter().any(|fact| fact.guards.contains(guard));
         let mut inner = Scope { guards: conditions.into_iter().filter(used).collect(), ..scope.clone() };
+        inner.worlds = worlds.iter().step_by(4).cloned().collect();
         let base =
             self.solve(inner.clone(), &terms.unfold(&mentioned, binders.seen, terms.apply(Primitive::NoItems, &[])));
         Rng::with_seed(0).shuffle(&mut worlds);
@@ -244,7 +314,7 @@ impl<'a> Planner<'a> {
         );
         let calls = group.runs.iter().filter_map(|&run| terms.call(run));
         let place = terms.loop_names(calls.max_by_key(|call| (!self.is_shared(call.id), call.id))?.id).place;
-        Some(Induction { list, binders, probed, facts, base, step, place })
+        Some(Induction { list, binders, general, facts, base, step, place })
     }
 
     /// What holds on every prefix in every world, and the worlds of the step.
@@ -264,44 +334,61 @@ impl<'a> Planner<'a> {
         let enclosing = scope.around.iter().filter(|(_, outer)| *outer == list);
         cases.extend(enclosing.map(|(outer, _)| Guard::Among { item: outer.item, list: binders.seen }));
         let guards: BTreeSet<Guard> = [conditions, &calm, &cases].concat().into_iter().collect();
-        let (table, worlds) = self.table(scope, list, binders, observed.probed, &columns, &guards);
+        let (table, worlds) = self.table(scope, list, binders, &observed.probed, &columns, &guards);
 
-        let mut inference =
-            Inference { terms, columns: &columns, table: &table, refuted: &self.refuted, facts: vec![] };
-        let mut regime = inference.everywhere();
-        regime = inference.under(&regime, &calm, |_| true);
-        regime = inference.under(&regime, conditions, |_| true);
-        for case in cases {
-            let general = terms.below(&case.terms()).contains(&binders.probe);
-            let wanted = |column: &Column| match case {
-                Guard::Is(..) => column.role != Role::Size && (column.general || !general),
-                Guard::Among { .. } => column.role != Role::Context && terms.sort(column.term) == Sort::Bool,
-            };
-            if !matches!(case, Guard::Is(test, _) if !Inference::is_independent(&regime, test)) {
-                inference.under(&regime, &[case], wanted);
+        // What lies at a computed position is a matter apart from what a search finds.
+        let by_position = |term| {
+            let node = terms.node(term);
+            matches!(node.op, Op::Apply(Primitive::At | Primitive::HasIndex))
+                && !terms.node(node.operands[1]).operands.is_empty()
+        };
+        let under = |conditions: &[Guard]| {
+            let mut inference =
+                Inference { terms, columns: &columns, table: &table, refuted: &self.refuted, facts: vec![] };
+            let mut regime = inference.everywhere();
+            regime = inference.under(&regime, &calm, |_| true);
+            regime = inference.under(&regime, conditions, |_| true);
+            let unconditional = inference.bridges();
+            for &case in &cases {
+                let general = terms.below(&case.terms()).contains(&binders.probe);
+                let wanted = |column: &Column| match case {
+                    Guard::Is(test, _) => {
+                        column.role == Role::State
+                            && column.general == general
+                            && by_position(test) == by_position(column.term)
+                    }
+                    Guard::Among { .. } => column.role == Role::State && terms.sort(column.term) == Sort::Bool,
+                };
+                if !matches!(case, Guard::Is(test, _) if !Inference::is_independent(&regime, test)) {
+                    inference.under(&regime, &[case], wanted);
+                }
+            }
+            ((unconditional, inference.bridges().min(1)), inference.facts)
+        };
+        // A condition weakens the facts, so it stays only if it lets more of the two sides be related.
+        let (mut kept, mut best) = (conditions.to_vec(), under(conditions));
+        for dropped in conditions.iter().map(std::slice::from_ref).chain([conditions]) {
+            let fewer: Vec<Guard> = kept.iter().copied().filter(|guard| !dropped.contains(guard)).collect();
+            if let Some(other) = (fewer != kept).then(|| under(&fewer)).filter(|other| other.0 >= best.0) {
+                (kept, best) = (fewer, other);
             }
         }
-        let mut facts = inference.facts;
-        for fact in facts
-            .iter_mut()
-            .filter(|fact| observed.probed == binders.item && terms.below(&fact.terms()).contains(&binders.probe))
-        {
-            fact.guards.insert(0, Guard::Among { item: binders.probe, list });
-        }
-        facts.retain(|fact| !self.refuted.contains(fact));
-        (facts, worlds)
+        (best.1, worlds)
     }
 
     fn columns(&self, observed: &Observations, binders: Binders) -> Vec<Column> {
         let terms = self.terms;
-        let constants = [terms.bool(false), terms.bool(true)].map(|term| (term, Role::Value));
+        let constants =
+            [terms.bool(false), terms.bool(true), terms.unassigned(Sort::Val)].map(|term| (term, Role::Value));
         let mut columns = Vec::new();
         for (term, role) in observed.roles.iter().map(|(term, role)| (*term, *role)).chain(constants) {
             let below = terms.below(&[term]);
             let own = below.iter().filter_map(|&it| terms.call(it)).filter(|call| !self.is_shared(call.id));
             let sides = own.fold(0, |sides, call| sides | self.sides.get(&call.id).unwrap_or(&0));
+            let outside = |it: Term| terms.call(it).is_some() && !terms.below(&[it]).contains(&binders.seen);
+            let foreign = surface(terms, &[term]).into_iter().any(outside);
             let rank = (role != Role::Value, below.contains(&binders.seen), role == Role::Context, below.len());
-            columns.push((rank, Column { term, role, sides, general: below.contains(&binders.probe) }));
+            columns.push((rank, Column { term, role, sides, general: below.contains(&binders.probe), foreign }));
         }
         columns.sort_by_key(|(rank, _)| *rank);
         columns.into_iter().map(|(_, column)| column).collect()
@@ -312,7 +399,7 @@ impl<'a> Planner<'a> {
         scope: &Scope<'a>,
         list: Term,
         binders: Binders,
-        probed: Term,
+        probed: &[Term],
         columns: &[Column],
         guards: &BTreeSet<Guard>,
     ) -> (Table, Vec<World<'a>>) {
@@ -320,7 +407,7 @@ impl<'a> Planner<'a> {
         let watched: BTreeSet<Term> =
             columns.iter().map(|column| column.term).chain(guards.iter().flat_map(Guard::terms)).collect();
         let watched = Vec::from_iter(watched);
-        let [list, probed, code] = [&[list][..], &[probed], &watched].map(|roots| evaluator.compile(roots));
+        let [list, probed, code] = [&[list], probed, &watched].map(|roots| evaluator.compile(roots));
         let (mut table, mut steps, mut rng) = (Table::default(), Vec::new(), Rng::with_seed(0));
         for world in &scope.worlds {
             let Some(Datum::List(items)) = evaluator.run(&list, world, None).and_then(|mut values| values.pop()) else {
@@ -330,9 +417,16 @@ impl<'a> Planner<'a> {
                 let world = world.with(binders.seen, Datum::List(items[..count].into()));
                 world.with(binders.item, items.get(count).cloned().map_or(Datum::initial(Sort::Val), Datum::Val))
             };
-            for count in (0..=items.len()).filter(|_| !items.is_empty()) {
-                let Some(mut probe) = evaluator.run(&probed, &after(rng.usize(..items.len())), None) else { continue };
-                let world = after(count).with(binders.probe, probe.remove(0));
+            // The probe is a key that some collection has in the end, and may not have yet.
+            let keys = evaluator
+                .run(&probed, &after(items.len()), None)
+                .unwrap_or_default()
+                .into_iter()
+                .flat_map(keys)
+                .collect::<Vec<_>>();
+            for count in 0..=items.len() {
+                let probe = rng.choice(&keys).or(rng.choice(&items)).cloned().unwrap_or(Value::Undefined);
+                let world = after(count).with(binders.probe, Datum::Val(probe));
                 let Some(values) = evaluator.run(&code, &world, None) else { continue };
                 table.add_row(&watched.iter().copied().zip(values).collect(), guards);
                 steps.extend((count < items.len()).then_some(world));
@@ -384,4 +478,13 @@ fn path_conditions(terms: &Terms, goals: &[Term], runs: &[Term]) -> BTreeSet<Gua
         .copied()
         .filter(|guard| !matches!(*guard, Guard::Is(test, outcome) if all.contains(&Guard::Is(test, !outcome))))
         .collect()
+}
+
+fn keys(collection: Datum) -> Vec<Value> {
+    match collection {
+        Datum::List(items) => items,
+        Datum::Fields(fields) => fields.into_iter().map(|(key, _)| Value::Str(key)).collect(),
+        Datum::Entries(entries) => entries.into_iter().map(|(key, _)| key).collect(),
+        _ => Vec::new(),
+    }
 }

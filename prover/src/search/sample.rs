@@ -50,6 +50,10 @@ impl<'a> Style<'a> {
                 _ => {}
             }
         }
+        // Where `===`, SameValueZero and `Object.is` part ways.
+        if seed % 5 == 0 {
+            numbers = vec![-0.0, -0.0, 0.0, f64::NAN, 1.0];
+        }
         let assumed = |named| model.named.contains(&named);
         numbers.retain(|x| {
             (x.is_finite() || !assumed(Named::Finite))

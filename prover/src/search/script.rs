@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::{
     infer::{Fact, Guard},
-    plan::Induction,
+    plan::{Induction, Plan},
 };
 use crate::{
     emit::{
@@ -24,10 +24,18 @@ pub struct Script {
     pub obligations: HashMap<usize, (Fact, Place)>,
 }
 
-pub fn write(functions: &Functions, plan: &[Induction]) -> Script {
+/// A `thorough` script closes its goals with more lemmas.
+pub fn write(functions: &Functions, plan: &Plan, thorough: bool) -> Script {
     let (document, loops) = (Document::new(functions), functions.loops());
     let printer = Printer { terms: &functions.terms, loops: &loops };
-    let mut writer = Writer { printer, lines: Vec::new(), obligations: HashMap::new(), inductions: 0 };
+    let mut writer = Writer {
+        printer,
+        closer: if thorough { "js_close_ordered" } else { "js_close" },
+        lines: Vec::new(),
+        obligations: HashMap::new(),
+        inductions: 0,
+        general: Vec::new(),
+    };
     for (id, law) in loops.iter().flat_map(|&id| laws(functions, id).into_iter().map(move |law| (id, law))) {
         writer.lines(0, &LoopText::new(&writer.printer, id).law(law));
     }
@@ -39,8 +47,8 @@ pub fn write(functions: &Functions, plan: &[Induction]) -> Script {
     let hypotheses = (0..document.hypotheses.len()).map(|number| format!("given{number}"));
     let introduced = document.arguments.into_iter().chain(hypotheses).join(" ");
     writer.lines(0, &format!("theorem proof : Claim := by\n  intro ω {introduced}"));
-    plan.iter().for_each(|induction| writer.induction(2, induction));
-    writer.lines(2, "js_close");
+    writer.plan(2, plan);
+    writer.lines(2, writer.closer);
     Script { text: writer.lines.join("\n") + "\n", obligations: writer.obligations }
 }
 
@@ -48,7 +56,7 @@ pub fn write(functions: &Functions, plan: &[Induction]) -> Script {
 fn laws(functions: &Functions, id: LoopId) -> Vec<Law> {
     let (terms, definition) = (&functions.terms, functions.terms.definition(id));
     if !definition.over_list {
-        return vec![];
+        return vec![Law::Settles];
     }
     let mut roots: Vec<Term> = functions.outcomes.iter().flat_map(|outcome| outcome.parts()).collect();
     roots.extend(functions.loops().into_iter().flat_map(|id| terms.definition(id).step.clone()));
@@ -67,9 +75,12 @@ fn laws(functions: &Functions, id: LoopId) -> Vec<Law> {
 
 struct Writer<'a> {
     printer: Printer<'a>,
+    closer: &'static str,
     lines: Vec<String>,
     obligations: HashMap<usize, (Fact, Place)>,
     inductions: usize,
+    /// The hypotheses in scope that hold for every key.
+    general: Vec<String>,
 }
 
 impl Writer<'_> {
@@ -83,50 +94,93 @@ impl Writer<'_> {
         if bindings.is_empty() { texts.concat() } else { format!("({})", [bindings, texts].concat().join("; ")) }
     }
 
+    fn plan(&mut self, indent: usize, plan: &Plan) {
+        if let Some((ticks, runs)) = &plan.ticks {
+            self.ticks(indent, *ticks, runs);
+        }
+        plan.inductions.iter().for_each(|induction| self.induction(indent, induction));
+        for (hypothesis, &key) in self.general.clone().iter().cartesian_product(&plan.keys) {
+            self.lines(indent, &format!("have := {hypothesis} {}", self.term(key)));
+        }
+    }
+
+    /// Finds a list that is long enough for all of the runs.
+    fn ticks(&mut self, indent: usize, ticks: Term, runs: &[Term]) {
+        for (number, &run) in runs.iter().enumerate() {
+            let node = self.printer.terms.node(run);
+            let Op::Run(id) = node.op else { continue };
+            let (name, operands) =
+                (self.printer.loop_name(id), node.operands.iter().map(|&it| self.term(it)).join(" "));
+            self.lines(indent, &format!("obtain ⟨rounds{number}, settles{number}⟩ := {name}.settles ω {operands}"));
+        }
+        let (ticks, total) =
+            (self.printer.symbol(ticks), (0..runs.len()).map(|number| format!("rounds{number}")).join(" + "));
+        self.lines(indent, &format!("obtain ⟨{ticks}, enough⟩ := exists_ticks ({total})"));
+        for number in 0..runs.len() {
+            self.lines(indent, &format!("replace settles{number} := settles{number} {ticks} (by omega)"));
+        }
+    }
+
     fn induction(&mut self, indent: usize, induction: &Induction) {
-        let Induction { binders, facts, place, .. } = induction;
+        let Induction { binders, facts, place, general, .. } = induction;
         self.inductions += 1;
-        let name = format!("invariant{}", self.inductions);
-        let [seen, item, probe] = [binders.seen, binders.item, binders.probe].map(|symbol| self.printer.symbol(symbol));
-        let every = induction.probed.map(|_| format!(" ∀ {probe} : Val,")).unwrap_or_default();
+        let number = self.inductions;
+        let (name, before) = (format!("invariant{number}"), format!("before{number}"));
+        let [seen, item, probe] = [binders.seen, binders.item, binders.probe].map(|it| self.printer.symbol(it));
+        let every = if *general { format!(" ∀ {probe} : Val,") } else { String::new() };
+        let any_key = if *general { format!("\n  intro {probe}") } else { String::new() };
         self.lines(indent, &format!("-- The loop at line {} of the {}.", place.line, place.side.name()));
         self.lines(
             indent,
             &format!("have {name} : ∀ {seen} : Items, Prefix {seen} {} →{every}", self.term(induction.list)),
         );
         self.lines(indent + 4, &format!("{} := by", self.conjunction(facts)));
-        self.lines(indent + 2, "refine prefix_induction ?base ?step\ncase base =>");
-        if induction.probed.is_some() {
-            self.lines(indent + 4, &format!("intro {probe}"));
-        }
-        self.case(indent + 4, induction, &induction.base);
-        self.lines(indent + 2, &format!("case step =>\n  intro {seen} {item} next before"));
-        if let Some(probed) = induction.probed {
-            let now = self.term(probed);
-            self.lines(
-                indent + 4,
-                &format!("intro {probe}\nhave now := before {now}\nreplace before := before {probe}"),
-            );
-        }
-        self.case(indent + 4, induction, &induction.step);
-        let any = if induction.probed.is_some() { " Val.undefined" } else { "" };
-        self.lines(indent, &format!("replace {name} := {name} _ (Prefix.refl _){any}"));
+        self.lines(
+            indent + 2,
+            &format!("refine prefix_induction ?base{number} ?step{number}\ncase base{number} =>{any_key}"),
+        );
+        let outer = self.general.len();
+        self.case(indent + 4, induction, &induction.base, &["on_noItems"]);
+        self.general.truncate(outer);
+        self.lines(indent + 2, &format!("case step{number} =>\n  intro {seen} {item} next {before}{any_key}"));
+        self.general.extend(general.then_some(before));
+        self.case(indent + 4, induction, &induction.step, &["on_push", "step"]);
+        self.general.truncate(outer);
+        self.lines(indent, &format!("replace {name} := {name} _ (Prefix.refl _)"));
+        self.general.extend(general.then_some(name));
     }
 
     /// Each fact is closed on a line of its own, so that Lean says which ones fail.
-    fn case(&mut self, indent: usize, induction: &Induction, first: &[Induction]) {
-        first.iter().for_each(|inner| self.induction(indent, inner));
+    fn case(&mut self, indent: usize, induction: &Induction, first: &Plan, laws: &[&str]) {
+        self.plan(indent, first);
         if induction.facts.len() > 1 {
             self.lines(indent, &format!("refine ⟨{}⟩", vec!["?_"; induction.facts.len()].join(", ")));
         }
         for fact in &induction.facts {
-            self.lines(indent, "· js_close");
+            // Unfolding first keeps the tests of the other variables away from `grind`, which would split on them.
+            let terms = self.printer.terms;
+            let calls = terms.below(&fact.terms()).into_iter().filter_map(|term| terms.call(term));
+            let names = calls
+                .filter(|call| call.list == induction.binders.seen)
+                .map(|call| self.printer.loop_name(call.id))
+                .unique();
+            let laws = names.cartesian_product(laws).map(|(name, law)| format!("{name}.{law}")).join(", ");
+            self.lines(indent, &format!("· (try simp only [{laws}]) <;> {}", self.closer));
             self.obligations.insert(self.lines.len(), (fact.clone(), induction.place));
         }
     }
 
     fn conjunction(&self, facts: &[Fact]) -> String {
-        let (bindings, texts) = self.printer.print(&Vec::from_iter(facts.iter().flat_map(Fact::terms)), &[]);
+        let terms = self.printer.terms;
+        // Lengths stop at 2^53, so it says more, and is easier to keep, that the lists are equally long.
+        let measured = |term| {
+            Some(terms.node(term)).filter(|node| node.op == Op::Apply(Primitive::Length)).map(|node| node.operands[0])
+        };
+        let lists = |fact: &Fact| measured(fact.left).zip(measured(fact.right));
+        let operands = |fact: &Fact| {
+            lists(fact).map_or(fact.terms(), |(left, right)| Fact { left, right, ..fact.clone() }.terms())
+        };
+        let (bindings, texts) = self.printer.print(&Vec::from_iter(facts.iter().flat_map(operands)), &[]);
         let mut texts = texts.iter();
         let mut next = || texts.next().map_or("", |text| text);
         let mut statement = |fact: &Fact| {
@@ -135,7 +189,8 @@ impl Writer<'_> {
                 Guard::Among { .. } => format!("Among {} {} → ", next(), next()),
             };
             let guards: String = fact.guards.iter().map(&mut guard).collect();
-            format!("({guards}{} = {})", next(), next())
+            let size = if lists(fact).is_some() { "size " } else { "" };
+            format!("({guards}{size}{} = {size}{})", next(), next())
         };
         let statements = facts.iter().map(&mut statement).join(" ∧\n");
         bindings.iter().map(|binding| format!("{};\n", unwrapped(binding))).chain([statements]).collect()

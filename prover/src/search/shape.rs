@@ -30,13 +30,22 @@ impl Terms {
         if let Op::Part(part) = node.op { Some((self.call(node.operands[0])?, part)) } else { None }
     }
 
-    fn run(&self, call: &Call, start: &[Term], list: Term) -> Term {
+    pub fn run(&self, call: &Call, start: &[Term], list: Term) -> Term {
         self.make(Op::Run(call.id), [&call.parameters, start, &[list]].concat(), Sort::Bool)
     }
 
     pub fn parts(&self, run: Term) -> Vec<Term> {
         let part = |(part, &start): (usize, &Term)| self.make(Op::Part(part), vec![run], self.sort(start));
         self.call(run).map_or_else(Vec::new, |call| call.start.iter().enumerate().map(part).collect())
+    }
+
+    /// The state after `list`, which is spelled out, in place of the call's own.
+    pub fn first_step(&self, call: &Call, list: Term) -> Vec<Term> {
+        Unfolding { terms: self, images: HashMap::new(), states: HashMap::new() }.state(self.run(
+            call,
+            &call.start,
+            list,
+        ))
     }
 
     /// The list whose items, one by one, only add to this collection.

@@ -1,7 +1,9 @@
 //! These run the real Lean.
 
 mod checker;
+mod control;
 mod primitives;
+mod search;
 
 use std::sync::LazyLock;
 

@@ -1,0 +1,41 @@
+//! A walk over a map as a loop over its keys. `Js/Lemmas/Tables.lean` has the loops and the reason.
+
+use faithful_ir::{Kind, Primitive::*, Sort};
+
+use crate::model::{Loop, LoopNames, Op, Term, Terms};
+
+impl Terms {
+    /// For the values or the pairs of a map that a loop built, the same list made by looking up each key.
+    pub fn by_keys(&self, list: Term) -> Option<Term> {
+        let node = self.node(list);
+        let (Op::Apply(walk @ (MapValues | MapPairs)), &[entries]) = (&node.op, &node.operands[..]) else {
+            return None;
+        };
+        let local = |slot, sort| self.make(Op::Local(slot), vec![], sort);
+        let key = local(2, Sort::Val);
+        let value = self.apply(MapGet, &[local(0, Sort::Entries), key]);
+        let pair =
+            [key, value].into_iter().fold(self.apply(NoItems, &[]), |pair, item| self.apply(Push, &[pair, item]));
+        let (name, item) = if *walk == MapValues {
+            ("valuesAt", value)
+        } else {
+            ("pairsAt", self.apply(OfItems(Kind::Array), &[pair]))
+        };
+        self.over_keys(name, &[entries], self.apply(Push, &[local(1, Sort::List), item]), entries)
+    }
+
+    /// The set of a map's keys, which is its list of keys just when they are distinct.
+    pub fn set_of_keys(&self, entries: Term) -> Option<Term> {
+        let locals = [(0, Sort::List), (1, Sort::Val)].map(|(slot, sort)| self.make(Op::Local(slot), vec![], sort));
+        self.over_keys("setOf", &[], self.apply(SetAdd, &locals), entries)
+    }
+
+    fn over_keys(&self, name: &'static str, parameters: &[Term], step: Term, entries: Term) -> Option<Term> {
+        let place = self.loop_names(self.part_of(entries)?.0.id).place;
+        let sorts = parameters.iter().map(|&term| self.sort(term)).collect();
+        let definition = Loop { over_list: true, parameters: sorts, step: vec![step], flags: 0, library: Some(name) };
+        let id = self.define(definition, LoopNames { place, locals: vec![String::new(); 4], exits: vec![] });
+        let operands = [parameters, &[self.apply(NoItems, &[]), self.apply(MapKeys, &[entries])]].concat();
+        self.parts(self.make(Op::Run(id), operands, Sort::Bool)).pop()
+    }
+}
