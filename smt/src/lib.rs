@@ -7,6 +7,7 @@
 mod cross_check;
 mod execute;
 mod inputs;
+mod narrow;
 mod question;
 mod rung;
 mod search;

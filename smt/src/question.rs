@@ -38,7 +38,7 @@ impl Plan {
 }
 
 /// The representation that covers every number, with integers apart if the assumptions speak of them.
-pub(crate) fn numbers_for(model: &Model) -> Numbers {
+pub(crate) fn numbers_for(model: &Model) -> Numbers<'static> {
     let mut integers = model.named.contains(&Named::Integers);
     if let Some(precondition) = &model.precondition {
         each_expr(precondition, &mut |expr| {
@@ -46,7 +46,7 @@ pub(crate) fn numbers_for(model: &Model) -> Numbers {
             integers |= matches!(expr, Expr::Apply(IsInteger | BitOr | Ushr | Floor | Trunc | Rem, _));
         });
     }
-    if integers { Numbers::Split } else { Numbers::Doubles }
+    if integers { Numbers::Split(&[]) } else { Numbers::Doubles }
 }
 
 /// What a first run at the smallest size shows.
@@ -96,7 +96,7 @@ impl<'a> Question<'a> {
         t: &'a Terms,
         pair: &'a Comparison,
         plan: Plan,
-        numbers: Numbers,
+        numbers: Numbers<'a>,
         words: &'a Words,
     ) -> Result<Self, Undecided> {
         let model = &pair.model;

@@ -76,12 +76,10 @@ impl<'a, 'z> Rung<'a, 'z> {
                 Answer::Unknown => return Ok(Finding::Open(doubt.unwrap_or(Undecided::Unknown))),
                 Answer::Sat(model) => model,
             };
-            let values = t.evaluate(&model);
-            if !assertions.iter().all(|&assertion| values.holds(assertion)) {
-                assertions.push(t.arithmetic_lemmas(&assertions, &values));
+            let Some(model) = self.repair(&model, &assertions) else {
+                assertions.push(t.arithmetic_lemmas(&assertions, &t.evaluate(&model)));
                 continue;
-            }
-            let outgrown = question.rewrite.cuts.iter().any(|(path, _)| values.holds(*path));
+            };
             let coherence = self.coherence();
             let mut values = t.evaluate(&model);
             if !values.holds(coherence) {
@@ -96,7 +94,7 @@ impl<'a, 'z> Rung<'a, 'z> {
             if self.engine.differs(&self.candidate(&values)) {
                 return self.ordinary([&assertions[..], &[coherence]].concat(), &values).map(Finding::Differs);
             }
-            if outgrown {
+            if question.rewrite.cuts.iter().any(|(path, _)| values.holds(*path)) {
                 return Ok(Finding::RewriteOutgrows);
             }
             let surprises = self.surprises(&values).unwrap_or_default();
@@ -121,7 +119,7 @@ impl<'a, 'z> Rung<'a, 'z> {
     pub fn inhabit(&mut self, shared_units: usize) -> Result<Option<usize>, Stop> {
         let (t, world) = (self.t, &self.question.world);
         // The verdict is in hand but for this, so nothing need be kept for later rungs.
-        self.reserve = 0;
+        (self.reserve, self.arithmetic) = (0, Arithmetic::Uninterpreted);
         self.z3.left = self.z3.left.max(3 * SMALL_QUERY);
         let mut assertions = vec![self.question.covered];
         let mut needed = 0;
@@ -167,6 +165,16 @@ impl<'a, 'z> Rung<'a, 'z> {
             held = vec![self.same_arguments(&values)];
         }
         Err(Undecided::Vacuous.into())
+    }
+
+    /// The model, or one near it, on which the assertions hold under real arithmetic.
+    fn repair(&mut self, model: &Assignment, assertions: &[Term]) -> Option<Assignment> {
+        let (t, mut rng) = (self.t, fastrand::Rng::with_seed(assertions.len() as u64));
+        let nearby = (0..(SMALL_QUERY / t.work()).min(100)).map(|_| t.perturb(model, &mut rng));
+        [model.clone()].into_iter().chain(nearby).find(|model| {
+            let values = t.evaluate(model);
+            assertions.iter().all(|&assertion| values.holds(assertion))
+        })
     }
 
     /// The model, with the objects that it does not mention kept apart, if that is a real input.

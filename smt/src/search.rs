@@ -8,6 +8,7 @@ use faithful_toolchain::Command;
 use crate::{
     BoundedUnsat, Bounds, Candidate, Effort, Engine, Error, Undecided, Verdict,
     inputs::Numbers,
+    narrow::narrow,
     question::{self, MOST_TERMS, Plan, Question},
     rung::{Finding, Rung},
     symbolic::Words,
@@ -33,7 +34,7 @@ struct Budget {
 impl Effort {
     fn budget(self) -> Budget {
         let (work, easy, deepest, seconds) = match self {
-            Self::Quick => (8_000_000, 400_000, 4, 10),
+            Self::Quick => (14_000_000, 400_000, 4, 10),
             Self::Thorough => (60_000_000, 6_000_000, MOST_K, 60),
             Self::Exactly(Bounds { k }) => (240_000_000, 0, k, 240),
         };
@@ -77,6 +78,14 @@ pub(crate) fn compare(
     Ok(verdict)
 }
 
+fn ladder(all: Numbers<'_>) -> Vec<(Numbers<'_>, Arithmetic)> {
+    let (finder, exact) = ((Numbers::Integers, Arithmetic::Exact), (all, Arithmetic::Exact));
+    match all {
+        Numbers::Split(_) => vec![(all, Arithmetic::Linear), finder, (all, Arithmetic::Uninterpreted), exact],
+        _ => vec![(all, Arithmetic::Uninterpreted), (all, Arithmetic::Linear), finder, exact],
+    }
+}
+
 enum Depth {
     /// With a receipt from [`LEAST_K`] on.
     Alike(Option<BoundedUnsat>),
@@ -96,9 +105,12 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn depth(&mut self, k: usize) -> Result<Depth, Stop> {
-        let all = question::numbers_for(&self.pair.model);
-        let ladder =
-            [(all, Arithmetic::Uninterpreted), (Numbers::Integers, Arithmetic::Exact), (all, Arithmetic::Exact)];
+        let model = &self.pair.model;
+        let narrowed = narrow(&mut self.z3, model, Plan::new(k), self.words)?;
+        let ladder = ladder(match question::numbers_for(model) {
+            Numbers::Split(_) => Numbers::Split(&narrowed.places),
+            other => other,
+        });
         let (mut plan, mut step, mut why) = (Plan::new(k), 0, Undecided::Unknown);
         while let Some(&(numbers, arithmetic)) = ladder.get(step).filter(|_| self.z3.left > 0) {
             plan.sizes.shared_units = self.shared_units.max(k);
@@ -109,7 +121,7 @@ impl Search<'_> {
             t.allow(MOST_TERMS);
             let rounds = t.rounds(&[question.wrong]);
             // A rung that may be followed by another leaves it some work.
-            let share = if step == 2 || (step == 0 && !rounds) { self.z3.left * 3 / 4 } else { self.z3.left / 2 };
+            let share = if step + 1 == ladder.len() { self.z3.left } else { self.z3.left * 2 / 5 };
             let mut rung = Rung::new(&mut self.z3, self.engine, &question, arithmetic, share);
 
             if !plan.limits_rounds && rung.outgrows()? {
@@ -128,18 +140,23 @@ impl Search<'_> {
                         continue;
                     }
                     self.inhabited = true;
-                    let receipt = BoundedUnsat::new(k, question.bounds(), question.file(&assertions, arithmetic));
+                    let query = narrowed.proof.clone() + &question.file(&assertions, arithmetic);
+                    let receipt = BoundedUnsat::new(k, question.bounds(), query);
                     return Ok(Depth::Alike(Some(receipt)));
                 }
                 Finding::RewriteOutgrows if plan.rewrite_rounds < 4 * plan.rounds => {
-                    plan.rewrite_rounds += plan.rewrite_rounds / 2 + 1;
+                    (plan.rewrite_rounds, step) = (plan.rewrite_rounds * 3 / 2 + 1, 0);
                     continue;
                 }
                 Finding::RewriteOutgrows => return Err(Undecided::Unbounded.into()),
-                Finding::Open(Undecided::Unknown) if step == 0 => {}
+                Finding::Open(Undecided::Unknown) => why = Undecided::Unknown,
                 // Exact arithmetic cannot settle what does not turn on arithmetic.
                 Finding::Open(open) if !rounds && numbers != Numbers::Integers => return Err(open.into()),
-                Finding::Open(open) => why = open,
+                Finding::Open(open) => {
+                    why = open;
+                    // What has a model as bit-vectors has one as integers.
+                    step += usize::from(ladder.get(step + 1).is_some_and(|next| next.1 == Arithmetic::Linear));
+                }
             }
             step += 1;
         }

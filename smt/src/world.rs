@@ -60,6 +60,7 @@ pub(crate) struct World<'a> {
     pub inputs: Inputs<'a>,
     pub arguments: Vec<Val>,
     pub calls: Vec<Call>,
+    facts: Vec<Term>,
     /// Collected only if it is `Some`.
     pub sought: Option<Words>,
     /// The opaque functions of which a program asks whether they throw. The others are total.
@@ -72,7 +73,7 @@ impl<'a> World<'a> {
         model: &'a Model,
         programs: &[&Program],
         sizes: Sizes,
-        numbers: Numbers,
+        numbers: Numbers<'a>,
         words: &'a Words,
     ) -> Result<Self, Undecided> {
         let (mut partial, mut typed) = (BTreeSet::new(), BTreeSet::new());
@@ -86,12 +87,12 @@ impl<'a> World<'a> {
         typed.extend(Element::ALL.into_iter().rfind(|element| !typed.contains(element)));
         let mut inputs = Inputs::new(t, model, sizes, numbers, words, typed);
         let arguments = inputs.arguments()?;
-        Ok(Self { t, model, inputs, arguments, calls: Vec::new(), sought: None, partial })
+        Ok(Self { t, model, inputs, arguments, calls: Vec::new(), facts: Vec::new(), sought: None, partial })
     }
 
-    /// What holds of every real input and every deterministic opaque function.
+    /// That opaque functions are deterministic.
     pub fn facts(&self) -> Term {
-        self.t.all(self.inputs.facts.iter().copied())
+        self.t.all(self.facts.iter().copied())
     }
 
     pub fn call(&mut self, opaque: OpaqueId, operands: Vec<Val>, path: Term) -> Result<Call, Undecided> {
@@ -119,7 +120,7 @@ impl<'a> World<'a> {
             let values =
                 [(&thrown, &other.thrown), (&returned, &other.returned)].map(|(a, b)| a.equal(t, b, Depth::Contents));
             let agree = t.and(t.iff(throws, other.throws), t.ite(throws, values[0], values[1]));
-            self.inputs.facts.push(t.implies(alike, agree));
+            self.facts.push(t.implies(alike, agree));
         }
         let call = Call { opaque, operands, reached: path, throws, returned, thrown };
         self.calls.push(call.clone());

@@ -86,12 +86,14 @@ impl<'a> Z3<'a> {
         match answer.as_str() {
             "unsat" => Ok(Answer::Unsat),
             "unknown" => Ok(Answer::Unknown),
+            // Such a model is hardly ever a real one.
+            "sat" if arithmetic == Arithmetic::Linear => Ok(Answer::Unknown),
             "sat" => {
                 let variables = t.variables(assertions);
                 if variables.is_empty() {
                     return Ok(Answer::Sat(Assignment::new()));
                 }
-                let ask = format!("(set-option :rlimit 0)\n{}", smtlib::get_values(t, &variables));
+                let ask = format!("(set-option :rlimit 0)\n{}", smtlib::get_values(&variables));
                 let Some(lines) = self.exchange(&ask)? else { return Ok(Answer::Unknown) };
                 smtlib::parse_values(t, &variables, &lines.join(" ")).map(Answer::Sat).ok_or_else(|| garbled(&lines))
             }

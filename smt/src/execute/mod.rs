@@ -159,13 +159,13 @@ impl Executor<'_, '_> {
                 Ok(Some(state))
             }
             Stmt::Loop { body, line } => {
-                // The round that only finds the test false does not count, and nor does one that decides nothing.
+                // The round that only finds the test false does not count, and nor do those before the first choice.
                 let mut left = self.rounds + 1;
                 for _ in 0..MOST_CONCRETE.max(left) {
                     let before = state.path;
                     let Some(next) = self.block(body, state)? else { return Ok(None) };
                     state = next;
-                    left -= usize::from(state.path != before);
+                    left -= usize::from(state.path != before || left <= self.rounds);
                     if left == 0 {
                         break;
                     }

@@ -182,7 +182,7 @@ fn random_programs_end_as_the_interpreter_says() {
     let mut compared = 0;
     for seed in 0..400 {
         let (t, program, mut rng) = (Terms::new(30_000), program(seed), Rng::with_seed(seed));
-        let numbers = [Numbers::Doubles, Numbers::Split, Numbers::Integers][seed as usize % 3];
+        let numbers = [Numbers::Doubles, Numbers::Split(&[]), Numbers::Integers][seed as usize % 3];
         let mut world = World::new(&t, &model, &[&program], sizes, numbers, &words).unwrap();
         let variables = t.all_variables();
         let Some(behaviour) = execute(&mut world, &program, 3).ok().filter(|_| !t.exhausted()) else { continue };

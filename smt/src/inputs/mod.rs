@@ -29,12 +29,15 @@ pub(crate) struct Sizes {
     pub shared_units: usize,
 }
 
+/// One occurrence of `number` in the signature.
+pub(crate) type Place = *const Type;
+
 /// How the numbers among the arguments are represented.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Numbers {
+pub(crate) enum Numbers<'a> {
     Doubles,
-    /// All doubles still, but integers up to 2^32 as integers.
-    Split,
+    /// All doubles still, but integers up to 2^32 as integers. At these places there are known to be no others.
+    Split(&'a [Place]),
     /// 32-bit integers and -0. This covers too little for a claim, and serves to find differences.
     Integers,
 }
@@ -71,7 +74,7 @@ pub(crate) struct Inputs<'a> {
     t: &'a Terms,
     model: &'a Model,
     sizes: Sizes,
-    numbers: Numbers,
+    numbers: Numbers<'a>,
     words: &'a Words,
     /// The typed arrays that `any` may be: those that a program tests for, and one to stand for the rest.
     typed: BTreeSet<Element>,
@@ -80,8 +83,8 @@ pub(crate) struct Inputs<'a> {
     objects: Vec<(Kind, Term, Contents)>,
     /// The variable that numbers each object.
     pub numbers_of_objects: Vec<Term>,
-    /// True of the representation of every real input.
-    pub facts: Vec<Term>,
+    /// For each split number, where it is and the variable that says whether it is a small integer.
+    pub splits: Vec<(Place, Term)>,
     pub wishes: Vec<(Wish, Term)>,
     pub limits: BTreeSet<Limit>,
 }
@@ -94,11 +97,11 @@ impl<'a> Inputs<'a> {
         t: &'a Terms,
         model: &'a Model,
         sizes: Sizes,
-        numbers: Numbers,
+        numbers: Numbers<'a>,
         words: &'a Words,
         typed: BTreeSet<Element>,
     ) -> Self {
-        let (objects, numbers_of_objects, facts, wishes, limits) = Default::default();
+        let (objects, numbers_of_objects, splits, wishes, limits) = Default::default();
         let source = Source::Argument;
         Self {
             t,
@@ -110,8 +113,8 @@ impl<'a> Inputs<'a> {
             source,
             recursion: 0,
             objects,
+            splits,
             numbers_of_objects,
-            facts,
             wishes,
             limits,
         }
@@ -166,7 +169,7 @@ impl<'a> Inputs<'a> {
             Type::Undefined => return Ok(Some(Val::undefined())),
             Type::Null => return Ok(Some(Case::Only(Kind::Null).into())),
             Type::Boolean => return Ok(Some(Case::Bool(t.flag()).into())),
-            Type::Number => return Ok(Some(Case::Num(self.number()).into())),
+            Type::Number => return Ok(Some(Case::Num(self.number(Some(ty))).into())),
             Type::BigInt => return Ok(Some(self.big_int().into())),
             Type::String => return Ok(Some(Case::Str(self.string()).into())),
             Type::Literal { value } => {
@@ -260,7 +263,7 @@ impl<'a> Inputs<'a> {
         }
         let mut cases = self.objects(shapes);
         cases.extend([Case::Only(Kind::Undefined), Case::Only(Kind::Null), Case::Bool(t.flag())]);
-        cases.extend([Case::Num(self.number()), self.big_int(), Case::Str(self.string())]);
+        cases.extend([Case::Num(self.number(None)), self.big_int(), Case::Str(self.string())]);
         let value = Val::any_of(t, cases);
         self.wishes.push((Wish::Moderate, t.any([Kind::Num, Kind::Str].map(|kind| value.is(kind)))));
         if filled {

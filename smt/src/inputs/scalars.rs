@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, rc::Rc};
 
 use faithful_ir::{Element, Named, Str, Type};
 
-use super::{Inputs, Limit, Made, Numbers, Source, Wish, choose, unsupported};
+use super::{Inputs, Limit, Made, Numbers, Place, Source, Wish, choose, unsupported};
 use crate::{
     symbolic::{Case, Contents, Merge, Number, Text, Val},
     term::{
@@ -18,21 +18,16 @@ impl Inputs<'_> {
         Case::BigInt(self.t.variable(Range::signed(64)))
     }
 
-    pub(super) fn number(&mut self) -> Number {
+    pub(super) fn number(&mut self, place: Option<Place>) -> Number {
         let t = self.t;
         let negative = if self.assumes(Named::NoNegativeZero) { FALSE } else { t.flag() };
         let number = match (self.numbers, self.source) {
             (Numbers::Integers, _) => Number::whole(t, t.variable(Range::INT32), negative),
-            (Numbers::Split, Source::Argument) => {
-                let (double, is_whole) = (self.double(), t.flag());
-                let small = t.below(Doubles(t).abs(double), double::ordinal(2f64.powi(32)));
-                self.facts.push(!t.and(small, Doubles(t).is_integer(double)));
-                Number::merge(
-                    t,
-                    is_whole,
-                    &Number::whole(t, t.variable(Range::signed(33)), negative),
-                    &Number::of_double(t, double),
-                )
+            (Numbers::Split(narrowed), Source::Argument) => {
+                let whole = Number::whole(t, t.variable(Range::signed(33)), negative);
+                let is_whole = if place.is_some_and(|place| narrowed.contains(&place)) { TRUE } else { t.flag() };
+                self.splits.extend(place.map(|place| (place, is_whole)));
+                Number::merge(t, is_whole, &whole, &Number::apart(t, self.double()))
             }
             _ => Number::of_double(t, self.double()),
         };
@@ -66,7 +61,7 @@ impl Inputs<'_> {
         self.limits.insert(Limit::Items);
         Contents::Items(self.slots(self.sizes.items, |this| {
             let whole = range.map(|range| Number::of_integer(this.t, this.t.variable(range)));
-            Case::Num(whole.unwrap_or_else(|| this.number())).into()
+            Case::Num(whole.unwrap_or_else(|| this.number(None))).into()
         }))
     }
 

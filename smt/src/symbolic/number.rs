@@ -9,14 +9,22 @@ use crate::term::{
 /// Every integer in here is a double.
 const EXACT: Range = Range::new(-(1 << 53), 1 << 53);
 
+const SMALL: Range = Range::new(-Range::UINT32.high, Range::UINT32.high);
+
+fn is_small(t: &Terms, double: Term) -> Term {
+    t.within(double, Range::new(double::ordinal(SMALL.low as f64), double::ordinal(SMALL.high as f64)))
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Number {
     /// Whether it is `integer`. If not it is `double`, which may still be an integer.
-    whole: Term,
+    pub whole: Term,
     integer: Term,
     /// Only where `integer` is 0.
     negative_zero: Term,
     double: Term,
+    /// `double` is known to be no integer below 2^32 in magnitude.
+    apart: bool,
     quotient: Option<Quotient>,
 }
 
@@ -43,13 +51,26 @@ impl Number {
     }
 
     pub fn of_double(t: &Terms, double: Term) -> Self {
-        Self { whole: FALSE, integer: t.int(0), negative_zero: FALSE, double, quotient: None }
+        Self {
+            whole: FALSE,
+            integer: t.int(0),
+            negative_zero: FALSE,
+            double,
+            apart: t.constant(double) == Some(NAN),
+            quotient: None,
+        }
+    }
+
+    /// Any double but the integers below 2^32 in magnitude, which become NaN.
+    pub fn apart(t: &Terms, double: Term) -> Self {
+        let is_small = t.and(is_small(t, double), Doubles(t).is_integer(double));
+        Self { apart: true, ..Self::of_double(t, t.ite(is_small, t.int(NAN), double)) }
     }
 
     /// `negative` is the sign that the integer has if it is 0.
     pub fn whole(t: &Terms, integer: Term, negative: Term) -> Self {
         let negative_zero = if negative == FALSE { FALSE } else { t.and(negative, t.is(integer, 0)) };
-        Self { whole: TRUE, integer, negative_zero, double: t.int(NAN), quotient: None }
+        Self { whole: TRUE, integer, negative_zero, double: t.int(NAN), apart: true, quotient: None }
     }
 
     /// The ordinal.
@@ -87,7 +108,8 @@ impl Number {
     }
 
     pub fn is_integer(self, t: &Terms) -> Term {
-        t.or(self.whole, Doubles(t).is_integer(self.double))
+        let may_be = if self.apart { !is_small(t, self.double) } else { TRUE };
+        t.or(self.whole, t.and(may_be, Doubles(t).is_integer(self.double)))
     }
 
     pub fn without_negative_zero(self, t: &Terms) -> Self {
@@ -112,7 +134,13 @@ impl Number {
     }
 
     pub fn equals(self, t: &Terms, other: Self) -> Term {
-        self.split(t, other, t.eq(self.integer, other.integer), |x, y| Doubles(t).eq(x, y))
+        let integers = t.eq(self.integer, other.integer);
+        // This is what makes `x === (x | 0)` cheap.
+        let misses = |a: Self, b: Self| a.apart && b.whole == TRUE && t.within(b.integer, SMALL) == TRUE;
+        if misses(self, other) || misses(other, self) {
+            return t.all([self.whole, other.whole, integers]);
+        }
+        self.split(t, other, integers, |x, y| Doubles(t).eq(x, y))
     }
 
     pub fn lt(self, t: &Terms, other: Self) -> Term {
@@ -144,7 +172,7 @@ impl Number {
     }
 
     pub fn round(self, t: &Terms, toward: Toward) -> Self {
-        let general = Self { double: Doubles(t).round(toward, self.double), quotient: None, ..self };
+        let general = Self { double: Doubles(t).round(toward, self.double), apart: false, quotient: None, ..self };
         let Some(Quotient { valid, dividend, divisor }) = self.quotient.filter(|_| toward != Toward::Nearest) else {
             return general;
         };
@@ -246,6 +274,7 @@ impl Merge for Number {
             integer: part(FALSE, yes.integer, no.integer),
             negative_zero: part(FALSE, yes.negative_zero, no.negative_zero),
             double: part(TRUE, yes.double, no.double),
+            apart: yes.apart && no.apart,
             quotient: None,
         }
     }

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::{Depth, Symbolic, Val, Words, apply};
 use crate::{
     inputs::{Inputs, Numbers, Sizes, Source},
-    term::{Assignment, Term, Terms, smtlib::Arithmetic},
+    term::{Assignment, Term, Terms, linear, smtlib::Arithmetic},
     world,
     z3::{Answer, Z3},
 };
@@ -156,7 +156,8 @@ fn is_specified(primitive: Primitive, operands: &[Datum]) -> bool {
 fn check_rung(mode: Numbers, arithmetic: Arithmetic, selected: impl Fn(Primitive) -> bool) {
     let command = Toolchain::installed().unwrap().command(Program::Z3).unwrap().arg("-in");
     let mut z3 = Z3::new(&command, u64::MAX, Duration::from_secs(600));
-    let mut solve = |t: &Terms, assertions: &[Term]| z3.solve(t, assertions, arithmetic, 2_000_000_000).ok().unwrap();
+    let mut solve =
+        |t: &Terms, assertions: &[Term], arithmetic| z3.solve(t, assertions, arithmetic, 2_000_000_000).ok().unwrap();
     let signature = Signature { overloads: vec![], definitions: vec![] };
     let model = Model { signature, named: vec![], precondition: None, opaques: vec![], observed: vec![] };
     let words = Words { strings: ["toString", "4294967294", "4294967295"].map(Into::into).into(), ..Words::default() };
@@ -171,16 +172,15 @@ fn check_rung(mode: Numbers, arithmetic: Arithmetic, selected: impl Fn(Primitive
         let (mut operands, mut choices) = (Vec::new(), Vec::new());
         for &sort in sorts {
             let (ty, values) = pool(sort, mode, sorts.iter().all(|&sort| sort == Sort::Num));
-            let known = inputs.facts.len();
             let operand = inputs.make(Source::Argument, &ty).unwrap();
-            let facts = t.all(inputs.facts[known..].iter().copied());
             let choice = |value: Value| {
-                let pin = [facts, world::is(&t, &operand, &value)];
+                let pin = [world::is(&t, &operand, &value)];
                 let variables = t.variables(&pin);
-                let numbers = pinned.entry((sort, value.clone())).or_insert_with(|| match solve(&t, &pin) {
-                    Answer::Sat(model) => model.into_values().collect(),
-                    _ => panic!("no symbolic input is {value:?}"),
-                });
+                let numbers =
+                    pinned.entry((sort, value.clone())).or_insert_with(|| match solve(&t, &pin, Arithmetic::Exact) {
+                        Answer::Sat(model) => model.into_values().collect(),
+                        _ => panic!("no symbolic input is {value:?}"),
+                    });
                 let assignment: Assignment = variables.iter().copied().zip(numbers.clone()).collect();
                 let values = t.evaluate(&assignment);
                 assert_eq!(operand.read(&values), value);
@@ -192,8 +192,9 @@ fn check_rung(mode: Numbers, arithmetic: Arithmetic, selected: impl Fn(Primitive
         let result = apply(&t, primitive, &operands, LONGEST).unwrap();
 
         let cases = choices.iter().map(|choice| choice.iter()).multi_cartesian_product().collect_vec();
+        let most = if arithmetic == Arithmetic::Linear { 20 } else { 130 };
         // A prime stride meets every value of every operand.
-        let stride = [1, 3, 7, 11, 13].into_iter().find(|stride| cases.len() / stride <= 130).unwrap_or(17);
+        let stride = [1, 3, 7, 11, 13].into_iter().find(|stride| cases.len() / stride <= most).unwrap_or(47);
         let mut failures = Vec::new();
         for case in cases.into_iter().step_by(stride) {
             let data = case.iter().map(|(datum, ..)| datum.clone()).collect_vec();
@@ -202,8 +203,11 @@ fn check_rung(mode: Numbers, arithmetic: Arithmetic, selected: impl Fn(Primitive
                 let right = result.equal(&t, &Symbolic::constant(&t, &expected).unwrap(), Depth::Contents);
                 let values = t.evaluate(&case.iter().flat_map(|(_, assignment, _)| assignment.clone()).collect());
                 assert!(values.holds(right), "{primitive:?} of {data:?} is {expected:?}");
-                let is_exact = arithmetic == Arithmetic::Exact && primitive != Primitive::Rem;
-                let lemmas = (!is_exact).then(|| t.arithmetic_lemmas(&[right], &values));
+                let lemmas = match arithmetic {
+                    Arithmetic::Exact if primitive != Primitive::Rem => None,
+                    Arithmetic::Linear => Some(t.lemmas(&[right], &values, |term| linear::is_uninterpreted(&t, term))),
+                    _ => Some(t.arithmetic_lemmas(&[right], &values)),
+                };
                 failures.push(t.all(case.iter().map(|(.., pin)| *pin).chain(lemmas).chain([!right])));
 
                 let constants = data.iter().map(|datum| Symbolic::constant(&t, datum).unwrap()).collect_vec();
@@ -213,7 +217,10 @@ fn check_rung(mode: Numbers, arithmetic: Arithmetic, selected: impl Fn(Primitive
             }
         }
         assert!(!failures.is_empty());
-        assert!(matches!(solve(&t, &[t.any(failures)]), Answer::Unsat), "Z3 gives {primitive:?} another meaning");
+        assert!(
+            matches!(solve(&t, &[t.any(failures)], arithmetic), Answer::Unsat),
+            "Z3 gives {primitive:?} another meaning"
+        );
     }
 }
 
@@ -228,7 +235,7 @@ fn primitives_on_doubles() {
 
 #[test]
 fn primitives_on_doubles_with_integers_apart() {
-    check_rung(Numbers::Split, Arithmetic::Uninterpreted, |primitive| {
+    check_rung(Numbers::Split(&[]), Arithmetic::Uninterpreted, |primitive| {
         takes_numbers(primitive) || primitive == Primitive::Same
     });
 }
@@ -238,6 +245,11 @@ fn primitives_on_integers() {
     check_rung(Numbers::Integers, Arithmetic::Exact, |primitive| {
         takes_numbers(primitive) || primitive == Primitive::Same
     });
+}
+
+#[test]
+fn primitives_in_linear_arithmetic() {
+    check_rung(Numbers::Split(&[]), Arithmetic::Linear, takes_numbers);
 }
 
 /// The other primitives are the same terms on this rung as on the first.

@@ -239,6 +239,26 @@ impl Val {
         cases.flat_map(|(guard, own)| [vec![*guard], case(own)].concat()).collect()
     }
 
+    /// Calls `visit` on each number inside, with the condition under which it is there.
+    pub fn each_number(&self, t: &Terms, present: Term, visit: &mut impl FnMut(Term, Number)) {
+        for (guard, case) in self.0.iter() {
+            let present = t.and(present, *guard);
+            let inside = match case {
+                Case::Num(number) => {
+                    visit(present, *number);
+                    continue;
+                }
+                Case::Object { contents: Contents::Items(items), .. } => items.clone(),
+                Case::Object { contents: Contents::Fields(all), .. } => all.map(|field| field.value.clone()),
+                Case::Object { contents: Contents::Entries(all), .. } => {
+                    all.map(|entry| entry.0.clone()).append(t, &all.map(|entry| entry.1.clone()))
+                }
+                _ => continue,
+            };
+            inside.slots().iter().for_each(|(here, value)| value.each_number(t, t.and(present, *here), visit));
+        }
+    }
+
     pub fn is(&self, kind: Kind) -> Term {
         self.0.iter().find(|(_, case)| case.kind() == kind).map_or(FALSE, |(guard, _)| *guard)
     }

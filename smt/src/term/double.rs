@@ -105,6 +105,10 @@ impl Doubles<'_> {
         let t = self.0;
         let result = match (t.constant(x), t.constant(y)) {
             (Some(x), Some(y)) => t.int(op.apply(x, y)),
+            // Dividing by a power of two is multiplying by one, which is a far smaller circuit.
+            (_, Some(y)) if op == Rounded::Div && y & FRACTION == 0 && (1 << 52..2046 << 52).contains(&y) => {
+                return self.rounded(Rounded::Mul, x, t.int(2 * ONE - y));
+            }
             _ => t.intern(Node::Rounded(op, x, y), Some(ALL)),
         };
         t.ite(self.either_nan(x, y), t.int(NAN), result)

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Node, Term, Terms};
+use fastrand::Rng;
+
+use super::{Node, Term, Terms, double};
 
 /// Values of variables, a boolean as 0 or 1. One that is missing is as near to 0 as its range allows.
 pub(crate) type Assignment = BTreeMap<Term, i128>;
@@ -45,6 +47,22 @@ impl Terms {
         values
     }
 
+    /// `assignment` with some of its numbers replaced by edge values. Z3 picks the operands of an uninterpreted
+    /// operation blindly, and often the rest of its model is right.
+    pub fn perturb(&self, assignment: &Assignment, rng: &mut Rng) -> Assignment {
+        const EDGES: [f64; 12] = [0.0, -0.0, 1.0, 1.0, -1.0, 2.0, 3.0, 0.1, 0.7, -7.5, 1e16, f64::INFINITY];
+        let perturbed = assignment.iter().map(|(&variable, &value)| {
+            let (range, edge) = (self.range(variable), EDGES[rng.usize(..EDGES.len())]);
+            match range.width() {
+                _ if rng.u8(..5) == 0 => (variable, value),
+                64 => (variable, double::ordinal(edge)),
+                32 | 33 => (variable, edge.min(range.high as f64) as i128),
+                _ => (variable, value),
+            }
+        });
+        perturbed.collect()
+    }
+
     /// Says that each of these variables has the value that it has in `values`.
     pub fn pin(&self, variables: &[Term], values: &Valuation) -> Term {
         self.all(variables.iter().map(|&variable| match self.sort(variable) {
@@ -63,12 +81,14 @@ impl Terms {
 
     /// True facts: what each rounded operation under `roots` gives on the operands that it has in `values`.
     pub fn arithmetic_lemmas(&self, roots: &[Term], values: &Valuation) -> Term {
-        self.all(self.cone(roots).into_iter().filter_map(|term| match self.node(term) {
-            Node::Rounded(_, a, b) => {
-                let operands = self.and(self.is(a, values.of(a)), self.is(b, values.of(b)));
-                Some(self.implies(operands, self.is(term, values.of(term))))
-            }
-            _ => None,
-        }))
+        self.lemmas(roots, values, |term| matches!(self.node(term), Node::Rounded(..)))
+    }
+
+    /// The same for the integer operations that `is_chosen`.
+    pub fn lemmas(&self, roots: &[Term], values: &Valuation, is_chosen: impl Fn(Term) -> bool) -> Term {
+        let has_value = |term: Term| self.is(term, values.of(term));
+        let lemma =
+            |term| self.implies(self.all(self.node(term).operands().into_iter().map(has_value)), has_value(term));
+        self.all(self.cone(roots).into_iter().filter(|&term| is_chosen(term)).map(lemma))
     }
 }

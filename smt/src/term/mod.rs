@@ -5,6 +5,7 @@
 pub(crate) mod double;
 mod evaluate;
 mod integer;
+pub(crate) mod linear;
 mod logic;
 pub(crate) mod smtlib;
 

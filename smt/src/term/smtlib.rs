@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::{Assignment, FALSE, Node, Op, Range, Rounded, TRUE, Term, Terms, double};
+use super::{Assignment, FALSE, Node, Op, Range, Rounded, TRUE, Term, Terms, double, linear};
 
 /// What `+`, `-`, `*` and `/` on doubles mean. `%` is always uninterpreted: Z3's `fp.rem` is another operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +12,8 @@ pub(crate) enum Arithmetic {
     /// Any functions at all, with `+` and `*` commutative.
     Uninterpreted,
     Exact,
+    /// Uninterpreted, and over mathematical integers, with their operations uninterpreted too unless they are linear.
+    Linear,
 }
 
 const WORD: &str = "(_ BitVec 64)";
@@ -24,12 +26,15 @@ const CONVERSIONS: &str = "\
 
 /// Declarations, one assertion and the command that checks it.
 pub(crate) fn script(t: &Terms, assertions: &[Term], arithmetic: Arithmetic) -> String {
+    if arithmetic == Arithmetic::Linear {
+        return linear::script(t, assertions);
+    }
     let printer = Printer(t);
     let (mut declarations, mut bindings, mut conjuncts) = (Vec::new(), Vec::new(), Vec::new());
     let mut operations = BTreeSet::new();
     let is_exact = |op| arithmetic == Arithmetic::Exact && op != Rounded::Rem;
     for term in t.cone(assertions) {
-        let name = printer.name(term);
+        let name = self::name(term);
         match t.node(term) {
             Node::Variable(_) => {
                 let sort = t.sort(term).map_or("Bool".into(), |range| format!("(_ BitVec {})", range.width()));
@@ -47,9 +52,9 @@ pub(crate) fn script(t: &Terms, assertions: &[Term], arithmetic: Arithmetic) -> 
             }
             _ => {}
         }
-        bindings.extend(printer.definition(term).map(|definition| format!("(let (({name} {definition}))")));
+        bindings.extend(printer.definition(term).map(|definition| (name, definition)));
     }
-    conjuncts.extend(assertions.iter().map(|&term| printer.name(term)));
+    conjuncts.extend(assertions.iter().map(|&term| name(term)));
 
     let floats = operations.iter().any(|&op| is_exact(op));
     let mut lines = Vec::from_iter(floats.then(|| CONVERSIONS.to_owned()));
@@ -60,12 +65,24 @@ pub(crate) fn script(t: &Terms, assertions: &[Term], arithmetic: Arithmetic) -> 
         (false, name) => format!("(declare-fun num.{name} ({WORD} {WORD}) {WORD})"),
     }));
     lines.extend(declarations);
-    lines.push("(assert".into());
-    let closing = ")".repeat(bindings.len() + 1);
-    lines.extend(bindings);
-    lines.push(format!("(and true {}){closing}", conjuncts.join("\n  ")));
+    lines.push(assertion(&bindings, &conjuncts));
     lines.push(strategy(floats, operations.iter().any(|&op| !is_exact(op))));
     lines.join("\n")
+}
+
+/// All the conjuncts, under one `let` for each name and definition.
+pub(super) fn assertion(bindings: &[(String, String)], conjuncts: &[String]) -> String {
+    let lets = bindings.iter().map(|(name, definition)| format!("(let (({name} {definition}))\n")).join("");
+    format!("(assert\n{lets}(and true {}){})", conjuncts.join("\n  "), ")".repeat(bindings.len()))
+}
+
+pub(super) fn name(term: Term) -> String {
+    match term {
+        TRUE => "true".into(),
+        FALSE => "false".into(),
+        _ if term.is_negated() => format!("(not t{})", term.index()),
+        _ => format!("t{}", term.index()),
+    }
 }
 
 fn strategy(floats: bool, functions: bool) -> String {
@@ -75,8 +92,8 @@ fn strategy(floats: bool, functions: bool) -> String {
 }
 
 /// The command that asks for the values of these variables.
-pub(crate) fn get_values(t: &Terms, variables: &[Term]) -> String {
-    format!("(get-value ({}))", variables.iter().map(|&variable| Printer(t).name(variable)).join(" "))
+pub(crate) fn get_values(variables: &[Term]) -> String {
+    format!("(get-value ({}))", variables.iter().map(|&variable| name(variable)).join(" "))
 }
 
 /// Reads the answer to [`get_values`].
@@ -93,7 +110,7 @@ pub(crate) fn parse_values(t: &Terms, variables: &[Term], answer: &str) -> Optio
     values.collect::<Option<Assignment>>().filter(|assignment| assignment.len() == variables.len())
 }
 
-fn operation(op: Rounded) -> String {
+pub(super) fn operation(op: Rounded) -> String {
     format!("{op:?}").to_lowercase()
 }
 
@@ -115,28 +132,14 @@ fn truncate(text: String, from: u32, to: u32) -> String {
 struct Printer<'a>(&'a Terms);
 
 impl Printer<'_> {
-    fn name(&self, term: Term) -> String {
-        match term {
-            TRUE => "true".into(),
-            FALSE => "false".into(),
-            _ if term.is_negated() => format!("(not t{})", term.index()),
-            _ => format!("t{}", term.index()),
-        }
-    }
-
     /// An integer modulo 2^`width`.
     fn at(&self, term: Term, width: u32) -> String {
         let range = self.0.range(term);
         match (self.0.constant(term), range.width()) {
             (Some(value), _) => literal(value, width),
-            (_, own) if own >= width => truncate(self.name(term), own, width),
+            (_, own) if own >= width => truncate(name(term), own, width),
             (_, own) => {
-                format!(
-                    "((_ {}_extend {}) {})",
-                    if range.low < 0 { "sign" } else { "zero" },
-                    width - own,
-                    self.name(term)
-                )
+                format!("((_ {}_extend {}) {})", if range.low < 0 { "sign" } else { "zero" }, width - own, name(term))
             }
         }
     }
@@ -162,14 +165,18 @@ impl Printer<'_> {
         let width = self.0.range(term).width();
         Some(match self.0.node(term) {
             Node::True | Node::Int(_) | Node::Variable(_) => return None,
-            Node::And(all) => format!("(and {})", all.iter().map(|&part| self.name(part)).join(" ")),
+            Node::And(all) => format!("(and {})", all.iter().map(|&part| name(part)).join(" ")),
             Node::Ite(c, a, b) if self.0.sort(term).is_none() => {
-                format!("(ite {} {} {})", self.name(c), self.name(a), self.name(b))
+                format!("(ite {} {} {})", name(c), name(a), name(b))
             }
-            Node::Ite(c, a, b) => self.call(&format!("ite {}", self.name(c)), a, b, width),
+            Node::Ite(c, a, b) => self.call(&format!("ite {}", name(c)), a, b, width),
             Node::Eq(a, b) => self.call("=", a, b, self.both(a, b).width()),
             Node::Lt(a, b) => self.less(a, b),
-            Node::Wrap(a, _) => self.at(a, width),
+            Node::Wrap(a, _) => match self.0.node(a) {
+                Node::Binary(Op::Add, a, b) => self.call("bvadd", a, b, width),
+                Node::Binary(Op::Mul, a, b) => self.call("bvmul", a, b, width),
+                _ => self.at(a, width),
+            },
             Node::Rounded(op, a, b) => self.rounded(op, a, b),
             Node::Binary(op, a, b) => {
                 // These depend on the high bits of their operands, which therefore cannot be cut first.
