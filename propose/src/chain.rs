@@ -44,14 +44,24 @@ impl<'a, 'c> Chain<'a, 'c> {
 
     /// `source.method(…)` with all the filters as one callback.
     pub fn search(&self, method: &str) -> Option<String> {
-        let (code, last) = (self.code, self.stages.last()?);
-        let element = self.element();
-        let fused = self.stages.iter().map(|stage| stage.conditions(code, &element, true)).collect::<Option<Vec<_>>>();
-        let Some(conditions) = fused.filter(|_| self.stages.len() > 1).map(|each| each.concat()) else {
-            return Some(code.render(last.call.expr.span(), vec![Edit::new(last.call.name_span, method)]));
-        };
+        let last = &self.stages.last()?.call;
+        self.fused(method).or_else(|| Some(self.code.render(last.expr.span(), vec![Edit::new(last.name_span, method)])))
+    }
+
+    /// Whether it is one or more filters, and then one other call.
+    pub fn is_filtered_search(&self) -> bool {
+        self.stages
+            .split_last()
+            .is_some_and(|(_, before)| !before.is_empty() && before.iter().all(|stage| stage.call.name == "filter"))
+    }
+
+    /// As [`Self::search`], if there are several callbacks and each is one expression.
+    pub fn fused(&self, method: &str) -> Option<String> {
+        let (code, element) = (self.code, self.element());
+        let each = self.stages.iter().map(|stage| stage.conditions(code, &element, true)).collect::<Option<Vec<_>>>();
+        let conditions = each.filter(|each| each.len() > 1)?.concat();
         let (start, arrow) =
-            (format!("{}.{method}(", code.operand(self.source, Tightness::Atom)), code.style.arrow(&element));
+            (format!("{}.{method}(", code.compact(self.source, Tightness::Atom)), code.style.arrow(&element));
         let line = format!("{start}{arrow} {})", conditions.join(" && "));
         let broken =
             || format!("{start}\n{},\n)", indented(&format!("{arrow}\n{}", indented(&conditions.join(" &&\n")))));
@@ -65,6 +75,7 @@ impl<'a, 'c> Chain<'a, 'c> {
         let stages = if needs_value { &self.stages[..] } else { &self.stages[..=filters?] };
         let element = self.element();
         let (mut value, mut before, mut body) = (element.clone(), Vec::new(), vec![first.to_string()]);
+        let mut guard = Vec::new();
         for (at, stage) in stages.iter().enumerate() {
             // A callback of several statements keeps them, under a name.
             let named = |before: &mut Vec<String>, wish: &str| {
@@ -84,6 +95,13 @@ impl<'a, 'c> Chain<'a, 'c> {
                 Some(format!("{name}({value})"))
             };
             if stage.call.name == "filter" {
+                if let Some(passes) = stage
+                    .conditions(code, &value, true)
+                    .filter(|_| at + 1 == stages.len() && !last(&value).contains('\n'))
+                {
+                    guard = passes;
+                    continue;
+                }
                 let fails = stage.conditions(code, &value, false).map(|each| each.join(" || "));
                 let fails = fails.or_else(|| Some(format!("!{}", named(&mut before, "keep")?)))?;
                 body.push(code.style.when(&[fails], &format!("continue{END}")));
@@ -108,14 +126,18 @@ impl<'a, 'c> Chain<'a, 'c> {
                 None => mapped,
             };
         }
-        body.push(last(&value));
+        body.push(code.style.when(&guard, &last(&value)));
         body.retain(|line| !line.is_empty());
         before.push(format!(
             "for (const {element} of {}) {}",
-            code.operand(self.source, Tightness::Loose),
+            code.compact(self.source, Tightness::Loose),
             block(&body.join("\n"))
         ));
         Some(before.join("\n"))
+    }
+
+    pub fn has_filter(&self) -> bool {
+        self.stages.iter().any(|stage| stage.call.name == "filter")
     }
 
     pub fn result_name(&self) -> String {

@@ -18,6 +18,7 @@ use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
 
 pub use self::lambda::{Condition, Lambda};
+pub use self::loops::ITERATING;
 pub use self::names::{capitalised, singular};
 pub use self::tree::{Node, Tree};
 pub use self::types::{Shape, array_of};

@@ -118,7 +118,7 @@ impl<'a> Lookup<'a> {
             };
             match *query {
                 Query::Value { probe, strict } => {
-                    Some(Self { probe, skips_nan: strict && code.may_be_nan(probe), ..blank })
+                    Some(Self { probe, skips_nan: strict && code.may_find_nan(array, probe), ..blank })
                 }
                 Query::Matching(ref lambda, ref conditions) => blank.matching(code, lambda, conditions, &region),
             }
@@ -203,7 +203,8 @@ impl<'a> Lookup<'a> {
     fn element(&self, code: &Code<'a>) -> String {
         let is_free = |name: &&str| !code.free_variables(self.array).iter().any(|id| id.0 == *name);
         let own = self.lambda.as_ref().and_then(Lambda::name).filter(is_free);
-        own.map_or_else(|| code.element_name(self.array, self.site.span()), str::to_string)
+        let probed = || code.noun(self.probe).filter(|name| self.lambda.is_none() && is_free(&name.as_str()));
+        own.map(str::to_string).or_else(probed).unwrap_or_else(|| code.element_name(self.array, self.site.span()))
     }
 }
 

@@ -176,6 +176,15 @@ impl<'a> Code<'a> {
         parenthesised(self.text(expr), tightness(expr), needs)
     }
 
+    /// As [`Self::operand`], with a chain of calls on one line if it fits.
+    pub fn compact(&self, expr: &Expr, needs: Tightness) -> String {
+        let text = self.operand(expr, needs);
+        let mut lines = text.lines().map(str::trim);
+        let joined: String = lines.clone().collect();
+        let is_chain = lines.next().is_some() && lines.all(|line| line.starts_with('.')) && !text.contains("//");
+        if is_chain && self.style.fits(&joined) { joined } else { text }
+    }
+
     /// The text of `span` with `edits` made, as new text.
     pub fn render(&self, span: Span, mut edits: Vec<Edit>) -> String {
         for node in &self.tree.nodes {

@@ -3,6 +3,7 @@
 mod for_of;
 mod helpers;
 mod locals;
+mod recursion;
 
 use crate::code::Code;
 use crate::patch::Patch;
@@ -14,8 +15,11 @@ pub fn moves<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Vec<Patch<'a>> {
     moves.extend(editable.stmts().filter_map(|stmt| locals::inline(code, stmt)));
     moves.extend(editable.calls().filter_map(|method| locals::name_the_array(code, &method)));
     moves.extend(editable.stmts().filter_map(|stmt| for_of::from_counter(code, stmt)));
+    moves.extend(editable.stmts().filter_map(|stmt| locals::split_return(code, stmt)));
+    moves.extend(editable.calls().filter_map(|method| helpers::spell_out(code, &method)));
     let helpers = helpers::called_by(code, editable);
     moves.extend(helpers.iter().filter_map(|helper| helper.inline()));
     moves.extend(helpers.iter().filter_map(|helper| helper.move_inside(editable)));
+    moves.extend(recursion::into_local(code, editable));
     moves
 }

@@ -9,9 +9,10 @@ use faithful_translate::syntax::{Callable, bare, is_global, reassigned, static_k
 use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
 
+use super::lambda::paths;
 use super::loops::ITERATING;
 use super::shapes::*;
-use super::{Code, Node, Scopes};
+use super::{Code, Node, Scopes, Shape};
 
 pub const MUTATING: [&str; 13] = [
     "push",
@@ -250,6 +251,18 @@ impl<'a> Code<'a> {
         self.is_harmless_function(callback, self.leeway(self.assumes(Named::NoThrow)))
     }
 
+    fn calls_the_caller(&self, callee: &'a Expr, arguments: &'a [ExprOrSpread]) -> bool {
+        let is_iterating = access(callee)
+            .and_then(|access| static_key(&access.prop))
+            .is_some_and(|name| ITERATING.contains(&&*name) && name != "from" && name != "replaceAll");
+        let called = if is_iterating { arguments.first().map(|callback| &*callback.expr) } else { Some(callee) };
+        let owner = called
+            .and_then(ident)
+            .and_then(|name| self.binding(&name.to_id()))
+            .filter(|binding| binding.pattern.is_some());
+        owner.is_some_and(|binding| binding.owner.function().is_some())
+    }
+
     /// Whether `region` may change what `readers` give. Calls in `except` are accounted for by the caller.
     pub fn disturbs(&self, region: &[Node<'a>], readers: &[Node<'a>], except: &[&'a Expr]) -> bool {
         let readers = self.with_helpers(readers);
@@ -258,11 +271,8 @@ impl<'a> Code<'a> {
         let roots: HashSet<_> =
             read.iter().filter_map(|node| self.root(node.expr().filter(|expr| expr.is_ident())?)).collect();
         let reads_field = |name: &str| {
-            let is_destructured = readers
-                .iter()
-                .filter_map(|node| node.function())
-                .flat_map(Callable::parameters)
-                .any(|pattern| !pattern.is_ident() && self.slice(pattern).contains(name));
+            let patterns = read.iter().filter_map(|node| self.binding(&node.ident()?.to_id())?.pattern);
+            let is_destructured = patterns.flat_map(paths).any(|path| path.steps.iter().any(|step| step == name));
             is_destructured
                 || read
                     .iter()
@@ -283,7 +293,32 @@ impl<'a> Code<'a> {
                     || read.iter().filter_map(|node| node.expr()).filter(is_foreign).any(|expr| kind(expr) == written)
             }
         };
-        self.with_helpers(region).into_iter().any(|writer| {
+        // The caller's callback may change anything that the caller can reach.
+        let is_callers = |node: &Node<'a>| {
+            let Some((expr, id)) = node.expr().zip(node.ident().map(Ident::to_id)) else { return false };
+            let is_primitive = |shape: &Shape| {
+                matches!(shape, Shape::String | Shape::Word(_) | Shape::Number | Shape::Boolean | Shape::Nullish)
+            };
+            let is_ours = id.1 == self.source.scope()
+                || self.binding(&id).is_none()
+                || self.is_own(&id)
+                || self.function(expr).is_some();
+            !is_ours && !self.shapes_of(expr).iter().all(is_primitive)
+                || self
+                    .binding(&id)
+                    .and_then(|binding| binding.pattern)
+                    .is_some_and(|pattern| !pattern.is_ident() && variables.contains(&id))
+        };
+        let writers = self.with_helpers(region);
+        let mut called =
+            writers.iter().flat_map(|&writer| self.tree.inside(writer)).filter_map(|node| call(node.expr()?));
+        if !self.assumes(Named::PureCallbacks)
+            && called.any(|(callee, arguments)| self.calls_the_caller(callee, arguments))
+            && read.iter().any(is_callers)
+        {
+            return true;
+        }
+        writers.into_iter().any(|writer| {
             assigned(writer).iter().any(|id| variables.contains(id))
                 || self.tree.inside(writer).any(|inner| match inner {
                     Node::Place(access) => match static_key(&access.prop).filter(|name| name != "length") {

@@ -1,6 +1,6 @@
 //! Recognises small shapes of expression, through parentheses and type assertions.
 
-use faithful_translate::syntax::{bare, is_global, static_key};
+use faithful_translate::syntax::{Callable, bare, is_global, static_key};
 use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
 
@@ -128,6 +128,10 @@ pub fn exceeds(operator: BinaryOp, bound: f64, least: f64) -> Option<bool> {
         Lt if bound == least + 1.0 => Some(false),
         _ => None,
     }
+}
+
+pub fn body_span(function: Callable) -> Option<Span> {
+    function.block().map(|block| block.span).or_else(|| function.expression().map(Spanned::span))
 }
 
 /// The statements of a block, or the statement alone.

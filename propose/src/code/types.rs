@@ -2,6 +2,7 @@
 
 use faithful_ir::Named;
 use faithful_translate::syntax::{Callable, Source, bare, declaration, is_javascript, static_key};
+use itertools::Itertools;
 use swc_common::Spanned;
 use swc_ecma_ast::*;
 
@@ -62,6 +63,13 @@ impl<'a> Code<'a> {
         !(is_input && (self.assumes(Named::Finite) || self.assumes(Named::Integers)))
             && field_of(expr, "length").is_none()
             && self.shapes_of(expr).iter().any(|shape| matches!(shape, Shape::Number | Shape::Unknown))
+    }
+
+    /// Whether `probe` may be NaN, and `array` may hold it.
+    pub fn may_find_nan(&self, array: &'a Expr, probe: &'a Expr) -> bool {
+        let is_numeric =
+            |element: String| self.shapes(&element).iter().any(|shape| matches!(shape, Shape::Number | Shape::Unknown));
+        self.may_be_nan(probe) && self.element_type(array).is_none_or(is_numeric)
     }
 
     /// `text`, unless the file is JavaScript.
@@ -143,7 +151,16 @@ impl<'a> Code<'a> {
                 _ => {}
             }
         }
-        vec![Shape::Unknown]
+        // A type parameter is at least its constraint, if all of that name agree on one.
+        let generic = self.tree.nodes.iter().filter_map(|node| {
+            let (Callable::Function(Function { type_params, .. }) | Callable::Arrow(ArrowExpr { type_params, .. })) =
+                node.function()?;
+            type_params.as_ref()?.params.iter().find(|parameter| parameter.name.sym == name)
+        });
+        match generic.map(|parameter| parameter.constraint.as_ref().map(|bound| self.slice(bound))).all_equal_value() {
+            Ok(Some(constraint)) => self.parse_shapes(constraint, depth),
+            _ => vec![Shape::Unknown],
+        }
     }
 
     /// Joins what `pick` finds in each member of a union, apart from `undefined` and `null`.

@@ -4,7 +4,7 @@ use faithful_ir::Invariant;
 
 use super::Lookup;
 use crate::code::shapes::*;
-use crate::code::{Code, array_of, capitalised, singular};
+use crate::code::{Code, Node, array_of, capitalised, singular};
 use crate::patch::{END, Edit, Patch, block};
 
 /// What an index holds for each key.
@@ -99,7 +99,13 @@ impl<'a, 'c> Builder<'a, 'c> {
     }
 
     fn fresh(&self, wish: &str) -> String {
-        self.code.fresh(wish, self.lookup.site.span())
+        // The loop that builds the index is a scope of its own, so only what the scan itself mentions can clash.
+        let mentioned = || self.code.tree.inside(self.lookup.site).filter_map(Node::ident).any(|name| name.sym == wish);
+        if self.lookup.pushes.is_empty() && !mentioned() {
+            wish.into()
+        } else {
+            self.code.fresh(wish, self.lookup.site.span())
+        }
     }
 
     fn key(&self, element: &str) -> String {

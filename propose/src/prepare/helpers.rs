@@ -5,8 +5,9 @@ use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
 use swc_ecma_visit::VisitWith;
 
+use super::recursion::{own_calls, passed_along};
 use crate::code::shapes::*;
-use crate::code::{Code, Node};
+use crate::code::{Code, ITERATING, Node};
 use crate::patch::{END, Edit, Patch};
 use crate::rules::Editable;
 
@@ -29,26 +30,57 @@ pub fn called_by<'a, 'c>(code: &'c Code<'a>, editable: &Editable<'a>) -> Vec<Hel
         else {
             continue;
         };
-        let (Some(name), Some(function)) = (ident(callee), code.function(callee)) else { continue };
-        let is_plain = !function.is_async() && !function.is_generator() && !code.mentions(function, &name.to_id());
-        let text = code.slice(&function.span());
-        if !is_plain
-            || text.contains("this")
-            || text.contains("arguments")
-            || !SIGNS.iter().any(|sign| text.contains(sign))
-            || editable.functions[0] == function.into()
-        {
+        let Some(helper) = Helper::new(code, callee).filter(|helper| editable.functions[0] != helper.function.into())
+        else {
             continue;
-        }
-        match helpers.iter_mut().find(|known| known.name.to_id() == name.to_id()) {
+        };
+        match helpers.iter_mut().find(|known| known.name.to_id() == helper.name.to_id()) {
             Some(known) => known.calls.push((expr, arguments)),
-            None => helpers.push(Helper { code, name, function, calls: vec![(expr, arguments)] }),
+            None => helpers.push(Helper { calls: vec![(expr, arguments)], ..helper }),
         }
     }
     helpers
 }
 
-impl<'a> Helper<'a, '_> {
+/// In `xs.filter(isKnown)`, writes the helper's code for its name.
+pub fn spell_out<'a>(code: &Code<'a>, method: &MethodCall<'a>) -> Option<Patch<'a>> {
+    let callback = *method.arguments.first().filter(|_| ITERATING.contains(&method.name))?;
+    let helper = Helper::new(code, callback).filter(|helper| {
+        !helper.is_captured(callback.span()) && !code.mentions(helper.function, &helper.name.to_id())
+    })?;
+    let list: Vec<_> = helper.function.parameters().into_iter().map(|parameter| code.text(parameter)).collect();
+    let arrow = helper.as_arrow(&list.join(", "), Vec::new())?;
+    Some(Patch::of([Edit::new(callback.span(), arrow)].into_iter().chain(helper.removal(1))))
+}
+
+impl<'a, 'c> Helper<'a, 'c> {
+    fn new(code: &'c Code<'a>, callee: &'a Expr) -> Option<Self> {
+        let (name, function) = (ident(callee)?, code.function(callee)?);
+        let text = code.slice(&function.span());
+        let uses_its_call = code
+            .tree
+            .inside(function)
+            .any(|node| node.expr().is_some_and(|expr| expr.is_this() || global_name(expr) == Some("arguments")));
+        let is_plain = !function.is_async()
+            && !function.is_generator()
+            && !uses_its_call
+            && !function.span().contains(callee.span());
+        (is_plain && SIGNS.iter().any(|sign| text.contains(sign))).then_some(Self {
+            code,
+            name,
+            function,
+            calls: Vec::new(),
+        })
+    }
+
+    fn as_arrow(&self, parameters: &str, edits: Vec<Edit>) -> Option<String> {
+        let (Callable::Function(Function { type_params, .. }) | Callable::Arrow(ArrowExpr { type_params, .. })) =
+            self.function;
+        let generic = type_params.as_ref().map(|written| self.code.text(written)).unwrap_or_default();
+        let result = self.code.declared_result(self.function).map(|written| format!(": {written}")).unwrap_or_default();
+        Some(format!("{generic}({parameters}){result} => {}", self.code.render(body_span(self.function)?, edits)))
+    }
+
     /// Its whole declaration, with the comments above.
     fn declaration(&self) -> Option<Span> {
         let local = self
@@ -117,7 +149,8 @@ impl<'a> Helper<'a, '_> {
             Some(_) => None,
             None => self.function.expression(),
         };
-        let (result, declaration) = (result?.unwrap_parens(), self.declaration()?);
+        let result = result.filter(|_| !code.mentions(self.function, &self.name.to_id()))?.unwrap_parens();
+        let declaration = self.declaration()?;
         if code.source.comments.iter().any(|comment| declaration.contains(comment.span))
             && self.calls.len() == 1
             && result.is_call()
@@ -173,6 +206,7 @@ impl<'a> Helper<'a, '_> {
         {
             return None;
         }
+        let own_calls = own_calls(code, self.function, &self.name.to_id())?;
         let mut given = Vec::new();
         let mut is_dropped = Vec::new();
         for (at, pattern) in parameters.iter().enumerate() {
@@ -186,7 +220,7 @@ impl<'a> Helper<'a, '_> {
                     && !code.free_variables(*argument).iter().any(|id| code.is_reassigned(id))
                     && self.can_hold(argument, &[&parameters[..at], &parameters[at + 1..]].concat())
             };
-            let id = pattern.as_ident().map(|name| name.to_id()).filter(|id| !code.is_reassigned(id));
+            let id = passed_along(code, pattern, at, &own_calls);
             let fixed = id.zip(first_arguments.get(at).copied().filter(is_fixed));
             is_dropped.push(fixed.is_some());
             given.extend(fixed);
@@ -196,8 +230,6 @@ impl<'a> Helper<'a, '_> {
                 texts.into_iter().enumerate().filter(|(at, _)| !is_dropped.get(*at).is_some_and(|dropped| *dropped));
             kept.map(|(_, text)| text).collect::<Vec<_>>().join(", ")
         };
-        let body =
-            self.function.block().map(|block| block.span).or_else(|| self.function.expression().map(Spanned::span))?;
         let (Callable::Function(Function { type_params, .. }) | Callable::Arrow(ArrowExpr { type_params, .. })) =
             self.function;
         if type_params.is_some() && !given.is_empty() {
@@ -209,20 +241,19 @@ impl<'a> Helper<'a, '_> {
             .comments
             .iter()
             .filter(|comment| declaration.contains(comment.span) && comment.span.hi <= self.function.span().lo);
-        let text = format!(
-            "{}const {} = {}({}){} => {}{END}",
-            comments.map(|comment| code.text(&comment.span) + "\n").collect::<String>(),
-            self.name.sym,
-            type_params.as_ref().map(|written| code.text(written)).unwrap_or_default(),
-            remaining(
-                parameters
-                    .iter()
-                    .map(|pattern| code.render(pattern.span(), self.substitutions(self.function.into(), &given)))
-                    .collect()
-            ),
-            code.declared_result(self.function).map(|written| format!(": {written}")).unwrap_or_default(),
-            code.render(body, self.substitutions(self.function.into(), &given)),
-        );
+        let shortened = own_calls.iter().map(|(expr, arguments)| {
+            let texts = arguments
+                .iter()
+                .map(|argument| code.render(argument.span(), self.substitutions((*argument).into(), &given)));
+            Edit::new(expr.span(), format!("{}({})", self.name.sym, remaining(texts.collect())))
+        });
+        let edits = shortened.chain(self.substitutions(self.function.into(), &given)).collect();
+        let list = parameters
+            .iter()
+            .map(|pattern| code.render(pattern.span(), self.substitutions(self.function.into(), &given)));
+        let above: String = comments.map(|comment| code.text(&comment.span) + "\n").collect();
+        let text =
+            format!("{above}const {} = {}{END}", self.name.sym, self.as_arrow(&remaining(list.collect()), edits)?);
         let mut patch = Patch::default();
         patch.before(anchor, text);
         for (expr, arguments) in &self.calls {
@@ -235,7 +266,7 @@ impl<'a> Helper<'a, '_> {
                 ),
             );
         }
-        patch.edits.extend(self.removal(self.calls.len()));
+        patch.edits.extend(self.removal(self.calls.len() + own_calls.len()));
         Some(patch)
     }
 }

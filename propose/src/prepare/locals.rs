@@ -1,4 +1,4 @@
-//! Moves that put an array in plain sight of the code that scans it.
+//! Small moves inside one function, which put an array in plain sight of the code that uses it.
 
 use faithful_translate::syntax::Callable;
 use swc_common::Spanned;
@@ -66,4 +66,15 @@ pub fn name_the_array<'a>(code: &Code<'a>, method: &MethodCall<'a>) -> Option<Pa
         (found.to_id() == all.to_id()).then(|| (name.clone(), Tightness::Atom))
     }));
     Some(patch)
+}
+
+/// `return c ? a : b` becomes two returns, so that a loop can go before either.
+pub fn split_return<'a>(code: &Code<'a>, stmt: &'a Stmt) -> Option<Patch<'a>> {
+    let choice = stmt.as_return_stmt()?.arg.as_ref()?.unwrap_parens().as_cond()?;
+    let [then, otherwise] = [&choice.cons, &choice.alt].map(|result| format!("return {}{END}", code.text(result)));
+    let text = format!("{}\n{otherwise}", code.style.when(&[code.text(&choice.test)], &then));
+    [".filter(", ".reduce"]
+        .iter()
+        .any(|sign| code.slice(choice).contains(sign))
+        .then(|| Patch::of([code.replacing_statement(stmt, &text)]))
 }

@@ -59,12 +59,16 @@ fn from_entries<'a>(code: &Code<'a>, method: &MethodCall<'a>) -> Option<Patch<'a
     }
     let list = parameters.iter().map(|parameter| code.text(*parameter)).collect::<Vec<_>>().join(", ");
     let (array, key, value) = (
-        code.operand(method.receiver, Tightness::Atom),
+        code.compact(method.receiver, Tightness::Atom),
         code.text(&entry.key.as_computed()?.expr),
         code.text(&entry.value),
     );
     let pairs = format!("{array}.map(({list}) => [{key}, {value}])");
-    let text = if pairs.contains('\n') { format!("\n{},\n", crate::patch::indented(&pairs)) } else { pairs };
+    let text = if !code.style.fits(&format!("return Object.fromEntries({pairs});")) {
+        format!("\n{},\n", crate::patch::indented(&pairs))
+    } else {
+        pairs
+    };
     Some(Patch::of([Edit::new(method.expr.span(), format!("Object.fromEntries({text})"))]))
 }
 
@@ -73,7 +77,8 @@ fn of_reduce<'a>(code: &Code<'a>, method: &MethodCall<'a>) -> Option<Patch<'a>> 
     let (span, id) = (method.expr.span(), total.to_id());
     let anchor = code.anchor(method.expr).filter(|anchor| code.runs_first(method.expr, *anchor))?;
     let is_shadowed = |name: &Ident| code.free_variables(method.receiver).iter().any(|id| id.0 == name.sym);
-    if code.disturbs(&[function.into()], &[method.receiver.into()], &[]) && !code.is_fresh(method.receiver)
+    // `reduce` stops at the length that the array had at the start, and `for…of` does not.
+    if !code.is_fresh(method.receiver) && code.disturbs(&[function.into()], &[method.receiver.into()], &[])
         || parameters.iter().flat_map(|pattern| bound(pattern)).any(is_shadowed)
     {
         return None;
@@ -142,9 +147,9 @@ fn of_reduce<'a>(code: &Code<'a>, method: &MethodCall<'a>) -> Option<Patch<'a>> 
             "[{}, {}] of {}.entries()",
             pattern(index),
             pattern(element),
-            code.operand(method.receiver, Tightness::Atom)
+            code.compact(method.receiver, Tightness::Atom)
         ),
-        other => format!("{} of {}", pattern(other.first()?), code.operand(method.receiver, Tightness::Loose)),
+        other => format!("{} of {}", pattern(other.first()?), code.compact(method.receiver, Tightness::Loose)),
     };
     let is_changed = parameters.iter().flat_map(|pattern| bound(pattern)).any(|name| code.is_reassigned(&name.to_id()));
     let [outer, inner] = [accumulator.is_reassigned, is_changed].map(|changes| if changes { "let" } else { "const" });

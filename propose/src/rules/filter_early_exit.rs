@@ -12,7 +12,7 @@ use super::{Editable, Rule};
 use crate::chain::Chain;
 use crate::code::shapes::*;
 use crate::code::{Code, Node};
-use crate::patch::{END, Patch};
+use crate::patch::{END, Edit, Patch};
 
 const NAME: &str = "filter-early-exit";
 pub const SEARCH: Rule =
@@ -97,6 +97,12 @@ impl<'a> Demand<'a> {
 fn search<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
     editable.calls().find_map(|last| {
         let searched = |method| Chain::of(code, last.expr, &["filter"])?.search(method);
+        if matches!(last.name, "some" | "find" | "findLast") {
+            let fused = Chain::of(code, last.expr, &["filter", last.name])
+                .filter(Chain::is_filtered_search)?
+                .fused(last.name)?;
+            return Some(Patch::of([Edit::new(last.expr.span(), fused)]));
+        }
         let mut patch = Patch::default();
         // `xs[0]` is typed as if there always were one, and `find` is not.
         let asserted = |is_handled: bool| code.typed(if is_handled { "" } else { "!" }.into());
@@ -114,6 +120,13 @@ fn search<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
                     declarator.span,
                     format!("{} = {}{}", code.slice(name), searched("find")?, asserted(is_handled)),
                 );
+            }
+            // `xs.filter(keep).length === xs.length`
+            Demand::Length(length, Some((operator @ (BinaryOp::EqEqEq | BinaryOp::NotEqEq | BinaryOp::Lt), whole))) => {
+                field_of(whole, "length").filter(|array| is_path(array) && code.alike(array, last.receiver))?;
+                let (test, not) =
+                    (code.tree.user(length)?.expr()?, if operator == BinaryOp::EqEqEq { "" } else { "!" });
+                patch.edits.push(code.replacing(test, format!("{not}{}", searched("every")?), Tightness::Unary));
             }
             _ => return None,
         }
@@ -145,14 +158,17 @@ fn bounded_loop<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a
         let anchor = code.anchor(whole).filter(|anchor| code.runs_first(whole, *anchor))?;
         let stop_at =
             |count: f64| move |name: &str| (String::new(), format!("if ({name}.length === {count}) break{END}"));
-        let chain = || Chain::of(code, whole, &["filter", "map"]);
+        let chain = || Chain::of(code, whole, &["filter", "map"]).filter(Chain::has_filter);
         if let Some((_, name)) = code.named(whole).filter(|(_, name)| !code.is_reassigned(&name.to_id())) {
             let each = code.uses(&name.to_id()).iter().map(|found| Demand::of(code, found.expr()?)?.prefix(code));
             let count = each.collect::<Option<Vec<_>>>()?.into_iter().reduce(f64::max)?;
             return collect(&chain()?, anchor, whole, stop_at(count));
         }
         let demand = Demand::of(code, whole)?;
-        let is_ready = |expr: &'a Expr| is_path(expr) && code.exists_before(&code.free_variables(expr), anchor);
+        let is_ready = |expr: &'a Expr| {
+            (is_path(expr) || expr.is_bin() && code.is_quiet(expr))
+                && code.exists_before(&code.free_variables(expr), anchor)
+        };
         match (&demand, demand.prefix(code)) {
             (&Demand::Length(length, compared), _) => {
                 count(&chain()?, anchor, length, compared.filter(|(_, bound)| is_ready(bound)))
@@ -171,8 +187,10 @@ fn bounded_loop<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a
                     .into_iter()
                     .filter(|bound| number(code.resolved(bound)).is_none_or(|value| value < 0.0))
                 {
-                    let (text, may_be_absent) =
-                        (code.text(bound), code.shapes_of(bound).contains(&crate::code::Shape::Nullish));
+                    let (text, may_be_absent) = (
+                        code.operand(bound, Tightness::Comparison),
+                        code.shapes_of(bound).contains(&crate::code::Shape::Nullish),
+                    );
                     tests.extend(
                         may_be_absent
                             .then(|| format!("{text} !== undefined"))
@@ -181,7 +199,9 @@ fn bounded_loop<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a
                     );
                 }
                 let stop = |name: &str| {
-                    let full = [tests.clone(), vec![format!("{name}.length >= {}", code.text(end))]].concat();
+                    let full =
+                        [tests.clone(), vec![format!("{name}.length >= {}", code.operand(end, Tightness::Comparison))]]
+                            .concat();
                     (code.style.when(&full, &format!("break{END}")), String::new())
                 };
                 collect(&chain()?, anchor, whole, stop)
@@ -229,7 +249,7 @@ fn count<'a>(
     let name = declared.map_or_else(|| code.fresh("count", length.span()), |(_, name)| name.sym.to_string());
     let stop = compared.map(|(operator, bound)| {
         let reached = if matches!(operator, BinaryOp::GtEq | BinaryOp::Lt) { ">=" } else { ">" };
-        format!("\nif ({name} {reached} {}) break{END}", code.text(bound))
+        format!("\nif ({name} {reached} {}) break{END}", code.operand(bound, Tightness::Comparison))
     });
     let statements = format!(
         "let {name} = 0{END}\n{}",

@@ -79,7 +79,8 @@ fn instead<'a>(code: &Code<'a>, repeated: &Membership<'a>) -> Option<Patch<'a>> 
             patch.replace(call.name_span, "add");
             grows = true;
         } else {
-            let test = Membership::of(code, call).filter(|test| !test.is_strict() || !code.may_be_nan(test.probe))?;
+            let test = Membership::of(code, call)
+                .filter(|test| !test.is_strict() || !code.may_find_nan(test.call.receiver, test.probe))?;
             patch.edits.push(test.edit(code, &name.sym));
         }
     }
