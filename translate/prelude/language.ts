@@ -26,6 +26,12 @@ export function spread(array: Any[], source: Any): void {
   else for (const item of source) $.push(array, item);
 }
 
+/** The arguments that `apply` passes. */
+export function argumentList(list: Any): Any[] {
+  if (!$.is(list, "List")) $.stuck("`apply` with something other than an array");
+  return [...list];
+}
+
 /** What an array pattern reads by index. */
 export function indexable(source: Any): Any {
   return $.is(source, "List") ? source : [...source];

@@ -23,6 +23,7 @@ mod opaque;
 mod operators;
 mod ownership;
 mod prelude;
+mod recursion;
 mod refusal;
 mod scope;
 mod shape;
@@ -35,16 +36,18 @@ mod writes;
 use std::{
     cell::RefCell,
     collections::{BTreeMap, HashMap},
+    rc::Rc,
 };
 
 use faithful_ir::{Comparison, Label, Model, Named, Opaque, Program, Signature, Slot, Sort, Var, Variable};
 use swc_common::{DUMMY_SP, Span};
 
 use self::{
-    calls::{Arguments, Frame},
+    calls::{Arguments, Closure, Frame},
     declared::{Declared, merge_overloads},
     effects::{Effects, Location, Plan},
     flow::{Step, any_step},
+    recursion::Active,
     refusal::{Lowered, Stop},
     shape::{Hold, Shape, Site},
     state::{Cell, CellId, Data, Mark, SlotId, State, Val},
@@ -152,7 +155,8 @@ struct Lowerer<'a> {
     /// Where a throw goes, inside `try`.
     handler: Option<Label>,
     /// The calls that are being inlined, outermost first: where each is made, and what it calls.
-    stack: Vec<(Span, Span)>,
+    stack: Vec<(Span, *const Closure<'a>)>,
+    active: Vec<Rc<Active<'a>>>,
     /// The expression that is being lowered, and the last one in the user's code.
     at: Span,
     user_at: Span,
@@ -186,6 +190,7 @@ impl<'a> Lowerer<'a> {
             frame: Frame::default(),
             handler: None,
             stack: Vec::new(),
+            active: Vec::new(),
             at: DUMMY_SP,
             user_at: DUMMY_SP,
             made: Mark::default(),

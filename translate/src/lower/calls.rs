@@ -12,7 +12,7 @@ use super::{
     declared::union,
     kinds::Kinds,
     prelude,
-    refusal::{Code, Lowered},
+    refusal::{Code, Lowered, Stop},
     scope::{Scope, bound},
     state::Val,
     statements::Target,
@@ -21,7 +21,7 @@ use super::{
 };
 use crate::Unit;
 
-/// A function may be inside itself this often, as `each(xs, x => each(x, f))` is, before it counts as recursive.
+/// A function that takes a function may be inside itself this often, as `each(xs, x => each(x, f))` is, before it counts as recursive.
 const MOST_REENTRIES: usize = 3;
 const DEEPEST_CALL: usize = 120;
 
@@ -38,7 +38,7 @@ pub struct Frame {
 pub struct Closure<'a> {
     pub parameters: Vec<&'a Pat>,
     body: Body<'a>,
-    span: Span,
+    pub span: Span,
     /// Where it was made.
     frame: Frame,
 }
@@ -167,7 +167,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn call(&mut self, callee: &Val<'a>, arguments: Arguments<'a>) -> Lowered<Val<'a>> {
         match callee {
-            Val::Function(closure) => self.inline(closure, arguments),
+            Val::Function(closure) => self.call_closure(closure, arguments),
             Val::Builtin(name) => self.call_builtin(name, arguments),
             _ => self.call_data(callee, None, arguments),
         }
@@ -181,6 +181,11 @@ impl<'a> Lowerer<'a> {
     pub(super) fn call_builtin(&mut self, name: &str, arguments: Arguments<'a>) -> Lowered<Val<'a>> {
         if let Some(intrinsic) = name.strip_prefix("$.").filter(|_| self.frame.in_prelude) {
             return self.intrinsic(intrinsic, arguments);
+        }
+        if let Some((function, how @ ("call" | "apply"))) =
+            name.rsplit_once('.').filter(|_| !prelude::is_function(name))
+        {
+            return self.call_through(&Val::Builtin(function.into()), how, arguments);
         }
         // One entry serves all classes of typed array, and one all classes of error. It gets the class first.
         let class = name.trim_start_matches("new ").split('.').next().unwrap_or_default();
@@ -205,15 +210,72 @@ impl<'a> Lowerer<'a> {
         self.inline(&closure, arguments)
     }
 
+    /// `f.call(self, …)` and `f.apply(self, […])`, for a function whose text is known. Such a one never reads `this`.
+    pub(super) fn call_through(
+        &mut self,
+        function: &Val<'a>,
+        how: &str,
+        mut arguments: Arguments<'a>,
+    ) -> Lowered<Val<'a>> {
+        if arguments.fixed.is_empty() || (how == "apply" && arguments.fixed.len() != 2) {
+            return self.unsupported(&format!("this use of `{how}`"));
+        }
+        let receiver = arguments.fixed.remove(0);
+        if how == "apply" {
+            let list = arguments.fixed.remove(0);
+            arguments = match self.unpacked(&list)? {
+                Some(items) => Arguments::of(items),
+                None => Arguments { fixed: Vec::new(), spread: Some(self.call_helper("argumentList", vec![list])?) },
+            };
+        }
+        match function {
+            Val::Builtin(name) if let Some(method) = name.strip_prefix("Array.prototype.") => {
+                self.by_kind(&receiver, &format!("`{name}` on"), &[Kinds::ARRAY], &mut |this, _| {
+                    this.with_method(&receiver, &this.text(method.into()), &mut |this, method, _| {
+                        this.call(&method, arguments.clone().after(receiver.clone()))
+                    })
+                })
+            }
+            _ => self.call(function, arguments),
+        }
+    }
+
+    fn call_closure(&mut self, closure: &Rc<Closure<'a>>, arguments: Arguments<'a>) -> Lowered<Val<'a>> {
+        if self.plan.recursive.contains(&closure.span) {
+            return self.call_recursive(closure, arguments);
+        }
+        let takes_function = arguments.fixed.iter().any(|argument| matches!(argument, Val::Function(_)));
+        let reentries = self.stack.iter().filter(|(_, callee)| std::ptr::eq(*callee, &**closure)).count();
+        if reentries >= if takes_function { MOST_REENTRIES } else { 1 } {
+            // The next pass knows this before it enters the function.
+            self.effects.borrow_mut().recursive.insert(closure.span);
+            return Err(Stop::Left);
+        }
+        self.inline(closure, arguments)
+    }
+
     fn inline(&mut self, closure: &Closure<'a>, arguments: Arguments<'a>) -> Lowered<Val<'a>> {
-        let reentries = self.stack.iter().filter(|(_, callee)| *callee == closure.span).count();
-        if self.stack.len() > DEEPEST_CALL || (reentries >= MOST_REENTRIES && !closure.frame.in_prelude) {
-            return Err(self.refusal(Code::Recursion, "this call is recursive"));
+        if let Body::Loop(head, body, names) = &closure.body {
+            let item = arguments.fixed.into_iter().next().unwrap_or_else(|| self.undefined());
+            return self.enter(closure, |this| this.loop_body(head, body, names, item).map(|()| this.undefined()));
+        }
+        let values = self.parameter_values(closure, &arguments)?;
+        self.enter(closure, |this| this.run_body(closure, values))
+    }
+
+    /// Runs code in the scope where a function was made.
+    pub(super) fn enter(
+        &mut self,
+        closure: &Closure<'a>,
+        run: impl FnOnce(&mut Self) -> Lowered<Val<'a>>,
+    ) -> Lowered<Val<'a>> {
+        if self.stack.len() > DEEPEST_CALL {
+            return Err(self.refusal(Code::TooComplex, format!("calls nest more than {DEEPEST_CALL} deep")));
         }
         let (at, user_at, first_slot) = (self.at, self.user_at, self.made.slots);
-        self.stack.push((at, closure.span));
+        self.stack.push((at, closure));
         let caller = mem::replace(&mut self.frame, closure.frame.clone());
-        let result = self.run(closure, arguments);
+        let result = run(self);
         (self.frame, self.at, self.user_at) = (caller, at, user_at);
         self.stack.pop();
         // Only a function can keep the callee's variables alive. If one does so unseen, it is refused when it reads them.
@@ -223,21 +285,24 @@ impl<'a> Lowerer<'a> {
         result
     }
 
-    fn run(&mut self, closure: &Closure<'a>, arguments: Arguments<'a>) -> Lowered<Val<'a>> {
-        if let Body::Loop(head, body, names) = &closure.body {
-            let item = arguments.fixed.into_iter().next().unwrap_or_else(|| self.undefined());
-            return self.loop_body(head, body, names, item).map(|()| self.undefined());
-        }
-        let names: Vec<_> = closure.parameters.iter().flat_map(|pattern| bound(pattern)).collect();
-        self.open_scope(names.iter().map(|id| (id.clone(), false)));
-        // All arguments are fetched before a default value or a pattern can run code.
+    /// One value for each parameter. All are fetched before a default value or a pattern can run code.
+    pub(super) fn parameter_values(
+        &mut self,
+        closure: &Closure<'a>,
+        arguments: &Arguments<'a>,
+    ) -> Lowered<Vec<Val<'a>>> {
         let fetch = |(at, pattern): (usize, &&Pat)| match (arguments.fixed.get(at), &arguments.spread) {
-            _ if pattern.is_rest() => self.rest(&arguments, at),
+            _ if pattern.is_rest() => self.rest(arguments, at),
             (Some(value), _) => Ok(value.clone()),
             (None, Some(more)) => self.item(more, at - arguments.fixed.len()),
             (None, None) => Ok(self.undefined()),
         };
-        let values = closure.parameters.iter().enumerate().map(fetch).collect::<Lowered<Vec<_>>>()?;
+        closure.parameters.iter().enumerate().map(fetch).collect()
+    }
+
+    pub(super) fn run_body(&mut self, closure: &Closure<'a>, values: Vec<Val<'a>>) -> Lowered<Val<'a>> {
+        let names: Vec<_> = closure.parameters.iter().flat_map(|pattern| bound(pattern)).collect();
+        self.open_scope(names.iter().map(|id| (id.clone(), false)));
         for (pattern, value) in closure.parameters.iter().zip(values) {
             self.bind(pattern.as_rest().map_or(pattern, |rest| &rest.arg), value, Binding::Declare)?;
         }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use faithful_ir::{Kind, Slot, Str};
+use swc_common::Span;
 
 use super::{
     kinds::Kinds,
@@ -27,6 +28,8 @@ pub struct Effects {
     pub calls_back: bool,
     /// The kinds of arguments whose contents opaque code reads.
     pub exposed: Kinds,
+    /// The functions that call themselves.
+    pub recursive: BTreeSet<Span>,
     pub first_write: Option<Location>,
 }
 
@@ -54,6 +57,7 @@ impl Effects {
     /// Whether nothing more is written or called than in `before`.
     pub fn writes_as(&self, before: &Self) -> bool {
         (&self.properties, &self.contents, self.calls_back) == (&before.properties, &before.contents, before.calls_back)
+            && self.recursive == before.recursive
     }
 
     pub fn plan(&self) -> Plan {
@@ -64,8 +68,8 @@ impl Effects {
             slots.insert(if whole { Slot::Contents(Kind::Object) } else { Slot::Property(name.clone()) });
         }
         slots.extend(self.calls_back.then_some(Slot::Calls));
-        let Self { properties, contents, keys, .. } = self.clone();
-        Plan { slots: slots.into_iter().collect(), properties, contents, keys }
+        let Self { properties, contents, keys, recursive, .. } = self.clone();
+        Plan { slots: slots.into_iter().collect(), properties, contents, keys, recursive }
     }
 }
 
@@ -73,6 +77,7 @@ impl Effects {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Plan {
     pub slots: Vec<Slot>,
+    pub recursive: BTreeSet<Span>,
     properties: BTreeMap<Str, Shape>,
     contents: BTreeMap<Kind, (Shape, bool)>,
     keys: Shape,

@@ -177,6 +177,9 @@ impl<'a> Lowerer<'a> {
             }
         };
         let (at, user_at) = (self.at, self.user_at);
+        if let (Val::Function(_), Some(how @ ("call" | "apply"))) = (&object, self.name_of(&key).as_deref()) {
+            return self.arguments(arguments).and_then(|arguments| self.call_through(&object, how, arguments));
+        }
         self.with_method(&object, &key, &mut |this, function, receiver| {
             this.skip_if_missing(&function, skip)?;
             let arguments = this.arguments(arguments)?;

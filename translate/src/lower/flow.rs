@@ -102,6 +102,11 @@ impl<'a> Lowerer<'a> {
         (var, self.t.intern(Node::Var(var, sort)))
     }
 
+    pub(super) fn label(&mut self) -> Label {
+        self.labels += 1;
+        Label(self.labels - 1)
+    }
+
     /// Runs `lower` with its steps going to a list of their own.
     pub(super) fn capture<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> (Vec<Step<'a>>, T) {
         let outer = mem::take(&mut self.code);
@@ -134,8 +139,7 @@ impl<'a> Lowerer<'a> {
 
     /// Lowers a block whose value is that of `body`, or of any jump to its label.
     pub(super) fn block(&mut self, body: impl FnOnce(&mut Self, Label) -> Lowered<Val<'a>>) -> Lowered<Val<'a>> {
-        let (mark, label) = (self.made, Label(self.labels));
-        self.labels += 1;
+        let (mark, label) = (self.made, self.label());
         let (mut code, ended) = self.capture(|this| {
             let value = body(this, label)?;
             match any_step(&this.code, &mut |step| step.leaves_to(label)) {
@@ -236,7 +240,7 @@ impl<'a> Lowerer<'a> {
 }
 
 /// Turns the jumps to a label into breaks. Says whether one of them leaves an `Each`.
-fn take_edges<'a>(code: &mut [Step<'a>], label: Label, edges: &mut Vec<Edge<'a>>) -> bool {
+pub fn take_edges<'a>(code: &mut [Step<'a>], label: Label, edges: &mut Vec<Edge<'a>>) -> bool {
     let mut in_loop = false;
     for step in code {
         let (known, is_each) = (edges.len(), matches!(step, Step::Each { .. }));
@@ -251,7 +255,7 @@ fn take_edges<'a>(code: &mut [Step<'a>], label: Label, edges: &mut Vec<Edge<'a>>
     in_loop
 }
 
-fn put_moves(code: &mut Vec<Step<'_>>, label: Label, moves: &mut impl Iterator<Item = Moves>) {
+pub fn put_moves(code: &mut Vec<Step<'_>>, label: Label, moves: &mut impl Iterator<Item = Moves>) {
     for mut step in mem::take(code) {
         if step.leaves_to(label) {
             code.extend(moves.next().filter(|moves| !moves.is_empty()).map(Step::Assign));

@@ -22,7 +22,7 @@ const INDEX: Kinds = Kinds::NUM.or(Kinds::NULLISH);
 
 impl<'a> Lowerer<'a> {
     /// A key that is one known string.
-    fn name_of(&self, key: &Val<'a>) -> Option<String> {
+    pub(super) fn name_of(&self, key: &Val<'a>) -> Option<String> {
         let data = self.read(key).ok().filter(|data| data.shape.all_kinds() == Kinds::STR)?;
         String::from_utf16(&self.t.as_str(self.t.unboxed(Kind::Str, data.term))?.0).ok()
     }

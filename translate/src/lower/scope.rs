@@ -57,13 +57,18 @@ impl Visit for Hoisted {
 }
 
 impl<'a> Lowerer<'a> {
+    pub(super) fn new_slot(&mut self, name: &str) -> SlotId {
+        let slot = SlotId(self.made.slots);
+        self.made.slots += 1;
+        self.slot_names.insert(slot, name.into());
+        slot
+    }
+
     /// Opens a scope, which the caller closes by putting the old one back.
     pub(super) fn open_scope(&mut self, names: impl IntoIterator<Item = (Id, bool)>) {
         let mut scope = Scope { names: HashMap::new(), parent: Some(self.frame.scope.clone()) };
         for (id, is_const) in names {
-            let slot = SlotId(self.made.slots);
-            self.made.slots += 1;
-            self.slot_names.insert(slot, id.0.to_string());
+            let slot = self.new_slot(&id.0);
             scope.names.insert(id, (slot, is_const));
         }
         self.frame.scope = Rc::new(scope);
