@@ -78,7 +78,9 @@ function perform(request: Request): unknown {
     case "runs": {
       const code = subject.codes[request.side];
       if (code === null) throw new Error("there is no rewrite");
-      const inputs = compared && !compared.difference ? compared : survey(request.seed, ({ admitted }) => admitted >= SURVEY_INPUTS);
+      const inputs = compared && !compared.difference
+        ? compared
+        : survey(request.seed, ({ admitted }) => admitted >= SURVEY_INPUTS);
       return runsOf(inputs, new Side(request.side, code, "instrumented"), code.slots, request.count, request.seed);
     }
     case "oracle": {

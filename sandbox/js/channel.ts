@@ -23,7 +23,16 @@ const { isArray } = Array;
 const cpuUsage: () => { user: number; system: number } = Reflect.get(Deno, "cpuUsage");
 
 /** Globals of the host that compute and reach nothing. */
-const HARMLESS = ["URL", "URLSearchParams", "TextEncoder", "TextDecoder", "structuredClone", "atob", "btoa", "performance"];
+const HARMLESS = [
+  "URL",
+  "URLSearchParams",
+  "TextEncoder",
+  "TextDecoder",
+  "structuredClone",
+  "atob",
+  "btoa",
+  "performance",
+];
 
 let signature = "";
 

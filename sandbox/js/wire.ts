@@ -3,24 +3,41 @@
 export type Primitive = undefined | null | boolean | number | bigint | string;
 
 export type Element =
-  | "Int8" | "Uint8" | "Uint8Clamped" | "Int16" | "Uint16" | "Int32" | "Uint32" | "Float32" | "Float64";
+  | "Int8"
+  | "Uint8"
+  | "Uint8Clamped"
+  | "Int16"
+  | "Uint16"
+  | "Int32"
+  | "Uint32"
+  | "Float32"
+  | "Float64";
 
 export const ELEMENTS: readonly Element[] = [
-  "Int8", "Uint8", "Uint8Clamped", "Int16", "Uint16", "Int32", "Uint32", "Float32", "Float64",
+  "Int8",
+  "Uint8",
+  "Uint8Clamped",
+  "Int16",
+  "Uint16",
+  "Int32",
+  "Uint32",
+  "Float32",
+  "Float64",
 ];
 
 /** Code units where a surrogate is unpaired. */
 export type WireString = string | number[];
 
-export type WirePrimitive =
-  | "undefined" | "null" | { bool: boolean } | { num: string } | { bigInt: string } | { str: WireString };
+export type WirePrimitive = "undefined" | "null" | { bool: boolean } | { num: string } | { bigInt: string } | {
+  str: WireString;
+};
 
 export type WireOrigin = "fresh" | { input: number };
 
 export interface WireObject {
-  kind:
-    | "symbol" | "function" | "array" | "set" | "map" | "object" | "bareObject" | "error" | "exotic"
-    | { typed: Element };
+  kind: "symbol" | "function" | "array" | "set" | "map" | "object" | "bareObject" | "error" | "exotic" | {
+    typed: Element;
+  };
   origin: WireOrigin;
   contents: "hidden" | { items: Wire[] } | { fields: [WireString, Wire][] } | { entries: [Wire, Wire][] };
 }
@@ -106,7 +123,9 @@ export function argumentsOf({ parameters }: Overload): Type & { kind: "tuple" } 
   let rest = parameters.find((parameter) => parameter.rest)?.type;
   if (rest === undefined) return { kind: "tuple", elements, required, rest: null };
   while (rest.kind === "generic" || rest.kind === "union") {
-    rest = rest.kind === "generic" ? rest.constraint : rest.members.findLast(({ kind }) => kind === "array") ?? rest.members[0]!;
+    rest = rest.kind === "generic"
+      ? rest.constraint
+      : rest.members.findLast(({ kind }) => kind === "array") ?? rest.members[0]!;
   }
   if (rest.kind !== "tuple") {
     return { kind: "tuple", elements, required, rest: rest.kind === "array" ? rest.element : rest };

@@ -13,7 +13,8 @@ export const constantCallback = (reply: Value): Shape => make("() => $0", [reply
 const holes = (count: number): string => `[${Array.from({ length: count }, (_, i) => `$${i}`).join(", ")}]`;
 
 /** A number from the first argument's contents. It is defined for every value that we generate. */
-const DIGEST = '[...JSON.stringify([a], (_, v) => typeof v === "bigint" ? `${v}` : v)].reduce((h, c) => h + c.charCodeAt(0), 0)';
+const DIGEST =
+  '[...JSON.stringify([a], (_, v) => typeof v === "bigint" ? `${v}` : v)].reduce((h, c) => h + c.charCodeAt(0), 0)';
 
 /** The arguments and their properties, as expressions with their types. */
 function readable(generator: Generator, call: Overload): [string, Type][] {
@@ -34,18 +35,25 @@ function formulas(generator: Generator, call: Overload): string[] {
   const wanted = types.resolve(result);
   const members = wanted.kind === "union" ? wanted.members : [wanted];
   const free = result.kind === "generic" && !terms.some(([, type]) => keyOf(type) === keyOf(result));
-  const gives = (kind: Type["kind"]) => (result.kind !== "generic" || free) && members.some((it) => it.kind === kind || it.kind === "any");
+  const gives = (kind: Type["kind"]) =>
+    (result.kind !== "generic" || free) && members.some((it) => it.kind === kind || it.kind === "any");
   const found: string[] = [];
   for (const [term, type] of terms) {
     const { kind } = types.resolve(type);
-    const other = terms.find(([name, its]) => name === `b${term.slice(1)}` && name !== term && keyOf(its) === keyOf(type))?.[0];
+    const other = terms.find(([name, its]) =>
+      name === `b${term.slice(1)}` && name !== term && keyOf(its) === keyOf(type)
+    )?.[0];
     if (keyOf(type) === keyOf(result) || gives(kind)) found.push(term, term);
-    if (kind === "number" && gives("number")) found.push(...other ? [`${term} - ${other}`, `${term} + ${other}`] : [`${term} % 2`, `${term} * 2`]);
+    if (kind === "number" && gives("number")) {
+      found.push(...other ? [`${term} - ${other}`, `${term} + ${other}`] : [`${term} % 2`, `${term} * 2`]);
+    }
     if (kind === "number" && gives("boolean")) found.push(`${term} > 1`, `${term} % 2 === 0`);
     if (kind === "string" && gives("number")) found.push(`${term}.length`);
     if (kind === "string" && gives("string")) found.push(`${term}.toLowerCase()`, `${term}.slice(0, 1)`);
     if (other && gives("boolean")) found.push(`${term} === ${other}`);
-    if (other && gives("number") && kind !== "object") found.push(...Array<string>(2).fill(`${term} < ${other} ? -1 : ${term} > ${other} ? 1 : 0`));
+    if (other && gives("number") && kind !== "object") {
+      found.push(...Array<string>(2).fill(`${term} < ${other} ? -1 : ${term} > ${other} ? 1 : 0`));
+    }
   }
   // A sum of finite numbers need not be finite, so under such an assumption replies are only ever chosen.
   const restricted = generator.domain.named.some((name) => ["finite", "integers", "no-negative-zero"].includes(name));
@@ -73,13 +81,22 @@ export function callback(generator: Generator, call: Overload, depth: number): S
 function change(generator: Generator, target: string, shape: Shape, type: Type): string | undefined {
   const { random } = generator;
   if (type.kind === "array") {
-    return random.pick([`${target}.pop()`, `${target}.shift()`, `${target}.reverse()`, `${target}.length % 8 && ${target}.push(${target}[0])`]);
+    return random.pick([
+      `${target}.pop()`,
+      `${target}.shift()`,
+      `${target}.reverse()`,
+      `${target}.length % 8 && ${target}.push(${target}[0])`,
+    ]);
   }
   if (type.kind === "set" || type.kind === "map") return `${target}.clear()`;
-  const property = type.kind === "object" ? random.pick(type.properties.filter(({ name }) => shape.keys.includes(name))) : undefined;
+  const property = type.kind === "object"
+    ? random.pick(type.properties.filter(({ name }) => shape.keys.includes(name)))
+    : undefined;
   if (property === undefined) return undefined;
   const value = generator.value(property.type);
-  return isShape(value) || property.type.kind === "literal" ? undefined : `${target}${printAccess(property.name)} = ${printPrimitive(value)}`;
+  return isShape(value) || property.type.kind === "literal"
+    ? undefined
+    : `${target}${printAccess(property.name)} = ${printPrimitive(value)}`;
 }
 
 /** Makes one callback of the input throw, or change one of the input's objects. */
@@ -88,10 +105,13 @@ export function makeHostile(generator: Generator): void {
   const [victim] = random.pick(made.filter(([shape]) => shape.kind === "function" && shape.trait !== "throws")) ?? [];
   if (victim === undefined) return;
   const operand = `$${victim.items.length}`;
-  const [target, type] = random.pick(made.filter(([shape]) => shapesOf(shape).every(({ kind }) => kind !== "function"))) ?? [];
+  const [target, type] =
+    random.pick(made.filter(([shape]) => shapesOf(shape).every(({ kind }) => kind !== "function"))) ?? [];
   const effect = target && type && random.chance(0.5) ? change(generator, operand, target, type) : undefined;
   const when = random.below(3);
   victim.items.push(effect ? target : new Shape("error", ["callback"], "Error"));
   victim.trait = effect ? "mutates" : "throws";
-  victim.tag = `((f, n) => (...args) => { if (n++ === ${when}) ${effect ?? `throw ${operand}`}; return f(...args); })(${victim.tag}, 0)`;
+  victim.tag = `((f, n) => (...args) => { if (n++ === ${when}) ${
+    effect ?? `throw ${operand}`
+  }; return f(...args); })(${victim.tag}, 0)`;
 }

@@ -90,7 +90,8 @@ export class Domain {
     }
     if (seen.has(type)) return;
     seen.add(type);
-    const substantial = (member: Type) => member.kind !== "undefined" && member.kind !== "null" && this.height(member) < Infinity;
+    const substantial = (member: Type) =>
+      member.kind !== "undefined" && member.kind !== "null" && this.height(member) < Infinity;
     const replaceable = type.kind === "union" && type.members.some(substantial);
     for (const part of this.types.partsOf(type)) this.#noteUnbuilt(part, alone && !replaceable, seen);
   }

@@ -17,17 +17,27 @@ const MAX_STRING = 400;
 
 const union = (...members: Type[]): Type => ({ kind: "union", members });
 
-const ANY_PRIMITIVE = union(NUMBER, NUMBER, STRING, STRING, { kind: "boolean" }, { kind: "null" }, { kind: "undefined" });
+const ANY_PRIMITIVE = union(NUMBER, NUMBER, STRING, STRING, { kind: "boolean" }, { kind: "null" }, {
+  kind: "undefined",
+});
 const ANY_ARRAY: Type = { kind: "array", element: ANY };
 const ANY_DICTIONARY: Type = { kind: "object", properties: [], index: { key: STRING, value: ANY } };
 const RARITIES: Type[] = [
-  { kind: "date" }, { kind: "bigInt" }, { kind: "regExp" }, { kind: "symbol" }, { kind: "set", element: ANY },
-  { kind: "map", key: ANY_PRIMITIVE, value: ANY }, { kind: "typedArray", element: "Uint8" },
+  { kind: "date" },
+  { kind: "bigInt" },
+  { kind: "regExp" },
+  { kind: "symbol" },
+  { kind: "set", element: ANY },
+  { kind: "map", key: ANY_PRIMITIVE, value: ANY },
+  { kind: "typedArray", element: "Uint8" },
   { kind: "function", call: { parameters: [], result: ANY_PRIMITIVE } },
 ];
 const MIXTURE = union(ANY_PRIMITIVE, ANY_PRIMITIVE, ANY_PRIMITIVE, ANY_ARRAY, ANY_DICTIONARY);
 
-const REGEXES = [["a", ""], ["a", "g"], ["b*", "g"], ["^a", "i"], ["(a)|b", "y"], ["\\s+", ""], [".", "gu"], ["\\d", "g"]];
+const REGEXES = [["a", ""], ["a", "g"], ["b*", "g"], ["^a", "i"], ["(a)|b", "y"], ["\\s+", ""], [".", "gu"], [
+  "\\d",
+  "g",
+]];
 
 const typeKeys = new WeakMap<Type, string>();
 
@@ -78,7 +88,9 @@ export class Generator {
       const entries = [...this.domain.followUps]
         .map(([path, lists]) => [path, lists.filter((list) => this.domain.height(list) < Infinity)] as const)
         .filter(([, lists]) => lists.length > 0);
-      const calls = entries.map(([, lists]) => array(Array.from({ length: this.random.between(1, 3) }, () => this.arguments(lists))));
+      const calls = entries.map(([, lists]) =>
+        array(Array.from({ length: this.random.between(1, 3) }, () => this.arguments(lists)))
+      );
       input.items[1] = record(entries.map(([path]) => path), calls);
     }
     if (this.style.hostile && !this.domain.assumes("pure-callbacks")) makeHostile(this);
@@ -91,7 +103,9 @@ export class Generator {
 
   /** A collection or a dictionary of about `size` small elements. Nothing for any other type. */
   filled(type: Type, size: number): Shape | undefined {
-    if (!["array", "set", "map", "typedArray"].includes(type.kind) && !(type.kind === "object" && type.index)) return undefined;
+    if (!["array", "set", "map", "typedArray"].includes(type.kind) && !(type.kind === "object" && type.index)) {
+      return undefined;
+    }
     this.#room = 12 * size;
     this.#nextLength = size;
     return this.#object(type, 2);
@@ -124,7 +138,10 @@ export class Generator {
       case "generic":
         return this.value(this.#binding(type.name, type.constraint), depth);
       case "any":
-        return this.value(random.chance(0.5) && !this.#cramped(depth + 2) ? this.#binding("", ANY) : this.#anything(depth), depth);
+        return this.value(
+          random.chance(0.5) && !this.#cramped(depth + 2) ? this.#binding("", ANY) : this.#anything(depth),
+          depth,
+        );
       case "undefined":
       case "never":
       case "unsupported":
@@ -142,9 +159,13 @@ export class Generator {
   number(): number {
     const { random, style } = this;
     const draw = (): number => {
-      if (this.#numbers.length === 0 || !random.chance(style.repeats)) return random.pick(style.numbers)(random, this.domain.mined);
+      if (this.#numbers.length === 0 || !random.chance(style.repeats)) {
+        return random.pick(style.numbers)(random, this.domain.mined);
+      }
       const earlier = random.pick(this.#numbers);
-      return random.chance(0.75) ? earlier : random.pick([earlier + 1, earlier - 1, 0 - earlier, earlier + random.pick(this.#numbers)]);
+      return random.chance(0.75)
+        ? earlier
+        : random.pick([earlier + 1, earlier - 1, 0 - earlier, earlier + random.pick(this.#numbers)]);
     };
     const number = this.#admitted(draw) ?? random.below(4);
     this.#numbers.push(number);
@@ -188,7 +209,11 @@ export class Generator {
 
   #anything(depth: number): Type {
     if (this.#cramped(depth + 2)) return ANY_PRIMITIVE;
-    return this.random.chance(0.08) ? this.random.pick(RARITIES) : this.random.chance(0.15) ? this.#usedShape() : MIXTURE;
+    return this.random.chance(0.08)
+      ? this.random.pick(RARITIES)
+      : this.random.chance(0.15)
+      ? this.#usedShape()
+      : MIXTURE;
   }
 
   /** An object with some of the properties that the code reads. */
@@ -206,7 +231,9 @@ export class Generator {
       bound = domain.types.resolve(constraint);
       if (bound.kind === "any") {
         const numbers: Type = { kind: "array", element: NUMBER };
-        bound = random.chance(0.1) ? random.pick(RARITIES) : random.pick([NUMBER, NUMBER, NUMBER, STRING, STRING, this.#usedShape(), ANY_PRIMITIVE, MIXTURE, numbers]);
+        bound = random.chance(0.1)
+          ? random.pick(RARITIES)
+          : random.pick([NUMBER, NUMBER, NUMBER, STRING, STRING, this.#usedShape(), ANY_PRIMITIVE, MIXTURE, numbers]);
       } else if (bound.kind === "union" && random.chance(0.6)) {
         const member = random.pick(bound.members);
         if (member.kind !== "literal" && domain.height(member) <= 1) bound = member;
@@ -232,7 +259,9 @@ export class Generator {
     if (!this.style.sorted) return items;
     const field = this.random.below(2);
     const rank = (item: Value): number | string => {
-      const ranks = (isShape(item) ? item.items : [item]).filter((it) => typeof it === "number" || typeof it === "string");
+      const ranks = (isShape(item) ? item.items : [item]).filter((it) =>
+        typeof it === "number" || typeof it === "string"
+      );
       const numbers = ranks.filter((it) => typeof it === "number");
       return numbers[field] ?? numbers[0] ?? ranks[0] ?? 0;
     };
@@ -242,9 +271,15 @@ export class Generator {
   #tuple(type: Type & { kind: "tuple" }, depth: number): Shape {
     const blocked = type.elements.findIndex((element) => this.domain.height(element) === Infinity);
     const most = blocked >= 0 ? blocked : type.elements.length;
-    const length = this.#cramped(depth) ? type.required : this.random.chance(0.6) ? most : this.random.between(type.required, most);
+    const length = this.#cramped(depth)
+      ? type.required
+      : this.random.chance(0.6)
+      ? most
+      : this.random.between(type.required, most);
     const items = type.elements.slice(0, length).map((element) => this.value(element, depth + 1));
-    return array(type.rest && length === type.elements.length ? [...items, ...this.#elements(type.rest, depth + 1)] : items);
+    return array(
+      type.rest && length === type.elements.length ? [...items, ...this.#elements(type.rest, depth + 1)] : items,
+    );
   }
 
   /** A key, or what fills the hole of a template. */
@@ -269,7 +304,9 @@ export class Generator {
       fields.push([key, this.value(held, depth)]);
     };
     if (type.index) {
-      for (let left = this.#length(type.index.value, depth); left > 0; left--) add(this.#key(type.index.key), type.index.value);
+      for (let left = this.#length(type.index.value, depth); left > 0; left--) {
+        add(this.#key(type.index.key), type.index.value);
+      }
     } else if (style.untidy && random.chance(0.3)) {
       add(random.chance(0.6) ? "extra" : this.string(), random.pick([NUMBER, STRING]));
     }

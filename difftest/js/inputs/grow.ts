@@ -6,12 +6,13 @@ import { array, copy, COUNTERS, isCollection, isShape, record, Shape, shapesOf, 
 import { type Place, valueAt } from "../values/types.ts";
 import { type Generator, keyOf } from "./generate.ts";
 
-const countersOf = (sort: string): string[] => Object.keys(COUNTERS).filter((name) => typeof COUNTERS[name]!(0) === sort);
+const countersOf = (sort: string): string[] =>
+  Object.keys(COUNTERS).filter((name) => typeof COUNTERS[name]!(0) === sort);
 
 const [NUMBER_COUNTERS, STRING_COUNTERS] = [countersOf("number"), countersOf("string")];
 
-/** `same` repeats one element, `varied` changes some of its leaves, `scattered` makes all of them distinct. */
-export type Filling = "same" | "varied" | "scattered";
+/** `same` repeats one element, `varied` changes some of its leaves, and the others make all of them distinct. */
+export type Filling = "same" | "varied" | "ascending" | "scattered";
 
 export interface Growth {
   size: number;
@@ -23,7 +24,7 @@ export interface Growth {
 }
 
 /** Copies without sharing, and puts counters in place of leaves. */
-function template(generator: Generator, value: Value, type: Type, filling: Filling): Value {
+function template(generator: Generator, value: Value, type: Type, filling: Filling, isKey = false): Value {
   const { random, domain } = generator;
   const unshare = (it: Value): Value => {
     if (!isShape(it)) return it;
@@ -33,26 +34,45 @@ function template(generator: Generator, value: Value, type: Type, filling: Filli
   };
   const holder = array([unshare(value)]);
   if (filling === "same") return holder.items[0];
+  // Ascending elements form a path, if a key or a first field names an element and the others name the next.
+  let names = isKey || (isShape(value) && value.keys.length > 1);
   for (const place of domain.types.places(holder, { kind: "array", element: type })) {
     const leaf = valueAt(place);
     const free = place.actual.kind === typeof leaf || place.actual.kind === "any";
     if (!free || place.holder.kind === "function" || (typeof leaf !== "number" && typeof leaf !== "string")) continue;
     if (place.holder !== holder && filling === "varied" && random.chance(0.3)) continue;
     const counters = typeof leaf === "number" ? NUMBER_COUNTERS : STRING_COUNTERS;
-    place.holder.items[place.index] = new Shape("counter", [], filling === "scattered" ? counters.at(-1) : random.pick(counters));
+    const counter = filling === "varied"
+      ? random.pick(counters)
+      : counters.at(filling === "scattered" ? -1 : names ? 0 : 1);
+    names = false;
+    place.holder.items[place.index] = new Shape("counter", [], counter);
   }
   return holder.items[0];
 }
 
 function growCollection(generator: Generator, shape: Shape, type: Type, { size, filling, keep }: Growth): boolean {
   const { random, domain } = generator;
-  const parts = (shape.kind === "map" ? [0, 1] : [shape.items.length]).map((i) => domain.types.itemType(shape, type, i));
+  const parts = (shape.kind === "map" ? [0, 1] : [shape.items.length]).map((i) =>
+    domain.types.itemType(shape, type, i)
+  );
   if (shape.kind === "iterator" || !parts.every((part) => part && domain.height(part) < Infinity)) return false;
   const distinct = shape.kind === "map" || shape.kind === "set";
   const items = parts.map((part, i) => {
     const reuse = parts.length === 1 && shape.items.length > 0 && type.kind !== "tuple" && random.chance(0.6);
-    const example = reuse ? random.pick(shape.items) : generator.value(part!, 4);
-    return template(generator, example, part!, distinct && i === 0 ? "scattered" : filling);
+    let example = reuse ? random.pick(shape.items) : generator.value(part!, 4);
+    if (isShape(example) && isCollection(example) && filling === "ascending") {
+      example = copy(example.items.length > 0 ? example : generator.value(part!, 4));
+      if (isShape(example) && example.kind === "array" && domain.types.fits(array(example.items.slice(0, 1)), part!)) {
+        example.items.splice(1);
+      }
+    }
+    // Totals overflow soonest when every element is as large as the code allows for.
+    if (typeof example === "number" && filling === "same" && random.chance(0.6)) {
+      example = Math.max(example, ...domain.mined.numbers);
+    }
+    const isKey = distinct && i === 0;
+    return template(generator, example, part!, isKey && filling !== "ascending" ? "scattered" : filling, isKey);
   });
   const series = new Shape("series", items).with({ count: size });
   // Large inputs of bulky elements take long to build, and show nothing that lean ones do not.
@@ -67,7 +87,9 @@ function growCollection(generator: Generator, shape: Shape, type: Type, { size, 
 function longText(generator: Generator, text: string, { size, filling, keep }: Growth): Shape {
   const { random, domain } = generator;
   const short = domain.mined.strings.filter(({ length }) => length > 0 && length < 4);
-  const unit = filling === "same" ? random.pick([...text, "a", "b"]) : random.pick([text, text + (random.pick(short) ?? " "), generator.string()]) || "a";
+  const unit = filling === "same"
+    ? random.pick([...text, "a", "b"])
+    : random.pick([text, text + (random.pick(short) ?? " "), generator.string()]) || "a";
   const kept = !keep ? "" : random.chance(0.4) ? random.pick([...short, "\u{1f600}"]) : text;
   const cut = random.chance(0.6) ? 0 : random.below(kept.length + 1);
   const count = Math.max(1, Math.ceil((size - cut - random.below(kept.length - cut + 1)) / unit.length));
@@ -82,17 +104,22 @@ function links(generator: Generator, place: Place, filling: Filling): Value[] {
     return [random.chance(0.5) ? array([inner]) : record([random.pick(domain.mined.names) ?? "a"], [inner])];
   }
   const resolved = domain.types.resolve(place.type);
-  const members = (type: Type): Type[] => (type.kind === "union" ? type.members.map((it) => domain.types.resolve(it)) : [type]);
+  const members = (
+    type: Type,
+  ): Type[] => (type.kind === "union" ? type.members.map((it) => domain.types.resolve(it)) : [type]);
   const found: Value[] = [];
   for (let tries = 0; tries < 12 && found.length < 4; tries++) {
     const holder = array([template(generator, generator.value(resolved, random.between(2, 5)), resolved, filling)]);
     const [top, ...below] = domain.types.places(holder, { kind: "array", element: resolved });
-    const recurs = ({ type }: Place) => top && members(domain.types.resolve(type)).some((it) => keyOf(it) === keyOf(top.actual));
+    const recurs = ({ type }: Place) =>
+      top && members(domain.types.resolve(type)).some((it) => keyOf(it) === keyOf(top.actual));
     const slot = random.pick(below.filter(recurs).slice(0, 2));
     if (slot === undefined) continue;
     slot.holder.items[slot.index] = new Shape("inner");
     // The other children only add weight.
-    if (below.some((it) => valueAt(it) === slot.holder && it.actual.kind === "array")) slot.holder.items = [valueAt(slot)];
+    if (below.some((it) => valueAt(it) === slot.holder && it.actual.kind === "array")) {
+      slot.holder.items = [valueAt(slot)];
+    }
     found.push(holder.items[0]);
   }
   return found;
@@ -110,7 +137,8 @@ export function withCycle(generator: Generator, parent: Input): Input | undefine
   const { random, domain } = generator;
   const input = copy(parent);
   const recursive = ({ type, holder }: Place) =>
-    holder.kind !== "function" && [type, ...type.kind === "union" ? type.members : []].some(({ kind }) => kind === "named" || kind === "any");
+    holder.kind !== "function" &&
+    [type, ...type.kind === "union" ? type.members : []].some(({ kind }) => kind === "named" || kind === "any");
   const place = random.pick(domain.places(input).filter(recursive).slice(0, 4));
   const link = place && random.pick(links(generator.recall(input), place, "same"));
   if (link === undefined) return undefined;
@@ -141,17 +169,32 @@ export function grown(generator: Generator, parent: Input, growth: Growth): Inpu
   const lists = new Set((input.items[0] as Shape).items);
   const growable = (place: Place): boolean => {
     const value = valueAt(place);
-    if (place.holder.kind === "function" || place.holder.kind === "date" || place.actual.kind === "literal") return false;
+    if (place.holder.kind === "function" || place.holder.kind === "date" || place.actual.kind === "literal") {
+      return false;
+    }
     if (place.type.kind === "named" || typeof value === "string") return true;
     if (place.actual.kind === "object") return place.actual.index !== null;
-    return isShape(value) ? isCollection(value) : typeof value === "number" && (lists.has(place.holder) || place.holder.keys.length > 0);
+    return isShape(value)
+      ? isCollection(value)
+      : typeof value === "number" && (lists.has(place.holder) || place.holder.keys.length > 0);
   };
   const places = domain.places(input).filter(growable);
   const outer = places.filter(({ holder }) => lists.has(holder));
   const bulky = outer.filter((place) => typeof valueAt(place) !== "number");
   if (places.length === 0) return undefined;
-  const chosen = growth.all && bulky.length > 0 ? bulky
+  const chosen = growth.all && bulky.length > 0
+    ? bulky
     : [random.pick(random.pick([bulky, bulky, outer, places].filter(({ length }) => length > 0)))];
-  const distinct = chosen.filter((place, i) => !isShape(valueAt(place)) || chosen.findIndex((it) => valueAt(it) === valueAt(place)) === i);
+  const distinct = chosen.filter((place, i) =>
+    !isShape(valueAt(place)) || chosen.findIndex((it) => valueAt(it) === valueAt(place)) === i
+  );
+  // Where a path starts.
+  for (const place of growth.filling === "ascending" && !growth.all ? outer : []) {
+    const free = !chosen.includes(place) && place.actual.kind === "string";
+    if (free && random.chance(0.8)) place.holder.items[place.index] = COUNTERS[STRING_COUNTERS[0]!]!(0);
+  }
+  // A window, an index or a limit that is large too.
+  const number = growth.all ? random.pick(outer.filter((place) => typeof valueAt(place) === "number")) : undefined;
+  if (number) number.holder.items[number.index] = random.pick([growth.size - random.below(4), growth.size >> 1]);
   return distinct.every((place) => growPlace(generator, place, growth)) ? input : undefined;
 }

@@ -2,7 +2,18 @@
 
 import type { Type } from "../../../sandbox/js/wire.ts";
 import { callsOf, type Input } from "../values/input.ts";
-import { array, copy, isCollection, isRecord, isShape, type Shape, shapesOf, strideOf, substitute, type Value } from "../values/shape.ts";
+import {
+  array,
+  copy,
+  isCollection,
+  isRecord,
+  isShape,
+  type Shape,
+  shapesOf,
+  strideOf,
+  substitute,
+  type Value,
+} from "../values/shape.ts";
 import { type Place, valueAt } from "../values/types.ts";
 import { type Generator, keyOf } from "./generate.ts";
 import { adjacent } from "./numbers.ts";
@@ -15,8 +26,20 @@ function nearby(generator: Generator, value: number | string): number | string {
   if (typeof value === "string") return variantOf(value, random, () => generator.string()).slice(0, 400);
   const constant = random.pick(domain.mined.numbers) ?? 1;
   return random.pick([
-    value + 1, value - 1, value + 1, value - 1, -value, -value, value * 2, value * 10, Math.floor(value / 2) + 0, value + 0.5,
-    value + constant, value - constant, adjacent(value, random.pick([-1, 1])), value + 2 ** random.pick([8, 16, 32]),
+    value + 1,
+    value - 1,
+    value + 1,
+    value - 1,
+    -value,
+    -value,
+    value * 2,
+    value * 10,
+    Math.floor(value / 2) + 0,
+    value + 0.5,
+    value + constant,
+    value - constant,
+    adjacent(value, random.pick([-1, 1])),
+    value + 2 ** random.pick([8, 16, 32]),
   ]);
 }
 
@@ -40,7 +63,9 @@ function rearrange(generator: Generator, shape: Shape, type: Type): void {
   const choice = random.below(5);
   if (choice === 0) items.splice(position(), stride);
   else if (choice === 1) items.splice(position(), 0, ...items.splice(position(), stride));
-  else if (items.length < MAX_ITEMS) items.splice(choice === 2 ? items.length : position(1), 0, ...anotherElement(generator, shape, type));
+  else if (items.length < MAX_ITEMS) {
+    items.splice(choice === 2 ? items.length : position(1), 0, ...anotherElement(generator, shape, type));
+  }
 }
 
 function changePlace(generator: Generator, input: Input, place: Place, places: Place[]): void {
@@ -51,8 +76,14 @@ function changePlace(generator: Generator, input: Input, place: Place, places: P
     const donor = valueAt(random.pick(places.filter(({ type }) => keyOf(type) === keyOf(place.type))));
     const cyclic = shapesOf(donor).includes(place.holder);
     put(cyclic || random.chance(0.5) ? copy(donor) : donor);
-  } else if ((typeof value === "number" || typeof value === "string") && place.actual.kind !== "literal" && random.chance(0.7)) {
-    const next = random.chance(0.6) ? nearby(generator, value) : typeof value === "number" ? generator.number() : generator.string();
+  } else if (
+    (typeof value === "number" || typeof value === "string") && place.actual.kind !== "literal" && random.chance(0.7)
+  ) {
+    const next = random.chance(0.6)
+      ? nearby(generator, value)
+      : typeof value === "number"
+      ? generator.number()
+      : generator.string();
     if (random.chance(0.3)) substitute(input, value, next);
     else put(next);
   } else if (isShape(value) && isCollection(value) && random.chance(0.85)) {
@@ -73,22 +104,38 @@ function changePlace(generator: Generator, input: Input, place: Place, places: P
 /** Letters whose other case is longer, or does not map back. */
 const CASE_ODDITIES = [..."\xdf\u0130\u0131\u017f\u03a3\u212a\ufb01\xe9"];
 
-/** Two strings that some normalisation makes equal. */
+/** Two strings that some normalisation makes equal, or a key made of their ends. */
 function normalisedTwins(generator: Generator, input: Input): boolean {
   const { random, domain } = generator;
   const [first, second] = random.shuffled(domain.leaves(input, "string"));
   if (!first || !second) return false;
+  const length = random.pick(domain.mined.numbers.filter((it) => Number.isInteger(it) && it >= 4 && it <= 1024));
+  if (length && random.chance(0.3)) {
+    const [before, after] = ["a".repeat(length), "a".repeat(random.pick([0, length]))];
+    first.holder.items[first.index] = `${before}a${after}`;
+    second.holder.items[second.index] = `${before}b${after}`;
+    return true;
+  }
   const text = random.pick(["", "a"]) + (random.chance(0.7) ? random.pick(CASE_ODDITIES) : generator.string());
   const [lower, upper] = [text.toLowerCase(), text.toUpperCase()];
   first.holder.items[first.index] = text;
-  second.holder.items[second.index] = random.pick([lower, lower, upper, upper.toLowerCase(), text.normalize("NFD"), `${text} `]);
+  second.holder.items[second.index] = random.pick([
+    lower,
+    lower,
+    upper,
+    upper.toLowerCase(),
+    text.normalize("NFD"),
+    `${text} `,
+  ]);
   return true;
 }
 
 /** Two objects whose numbers pack into one key, as in `x * 1000 + y` or `x << 16 | y`. */
 function packedTwins(generator: Generator, places: Place[]): boolean {
   const { random, domain } = generator;
-  const numbersOf = (value: Value) => (isShape(value) ? [...value.items.keys()].filter((i) => typeof value.items[i] === "number") : []);
+  const numbersOf = (
+    value: Value,
+  ) => (isShape(value) ? [...value.items.keys()].filter((i) => typeof value.items[i] === "number") : []);
   const place = random.pick(places.filter((it) => numbersOf(valueAt(it)).length >= 2));
   const constant = random.pick(domain.mined.numbers.filter((it) => it >= 8));
   if (!place || !constant) return false;

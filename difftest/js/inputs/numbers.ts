@@ -26,7 +26,8 @@ const positive: NumberFamily = (random) => random.between(1, random.pick([3, 6, 
 const small: NumberFamily = (random) => random.between(-4, 12);
 const everyday: NumberFamily = (random) => random.below(random.pick([30, 130, 1100, 20_000]));
 const negativeToo: NumberFamily = (random, mined) => signed(random, everyday(random, mined));
-const int32: NumberFamily = (random) => random.chance(0.5) ? random.uint32() | 0 : signed(random, logUniform(random, 31));
+const int32: NumberFamily = (random) =>
+  random.chance(0.5) ? random.uint32() | 0 : signed(random, logUniform(random, 31));
 const safe: NumberFamily = (random) => signed(random, logUniform(random, 53));
 const halves: NumberFamily = (random) => random.between(-8, 12) / random.pick([2, 2, 4]);
 const decimal: NumberFamily = (random) => {
@@ -40,7 +41,8 @@ const irrational: NumberFamily = (random) => {
 
 /** Where integer widths and digit counts change. */
 const edge: NumberFamily = (random) => {
-  const power = random.chance(0.4) ? 10 ** random.between(1, 22)
+  const power = random.chance(0.4)
+    ? 10 ** random.between(1, 22)
     : 2 ** (random.chance(0.6) ? random.pick([7, 8, 15, 16, 24, 30, 31, 31, 32, 32, 52, 53]) : random.between(2, 64));
   return signed(random, power + random.pick([-2, -1, -1, 0, 0, 1]));
 };
@@ -49,14 +51,32 @@ const constant: NumberFamily = (random, mined) => {
   if (mined.numbers.length === 0) return small(random, mined);
   const [c, d] = [random.pick(mined.numbers), random.pick(mined.numbers)];
   const k = random.between(-3, 4);
-  const near = random.chance(0.6) ? c : random.pick([-c, k * c, k * c + d, c + d, c - d, c * c, Math.floor(c / 2), (k + 0.5) * c]);
+  const near = random.chance(0.6)
+    ? c
+    : random.pick([-c, k * c, k * c + d, c + d, c - d, c * c, Math.floor(c / 2), (k + 0.5) * c]);
   return near + random.pick([0, 0, 0, 0, 1, -1]);
 };
 
 const SPECIAL = [NaN, NaN, -0, -0, 0, 0, Infinity, -Infinity, 1, -1];
 const EXTREME = [
-  Number.MAX_VALUE, Number.MIN_VALUE, Number.EPSILON, 1e308, 1e200, 1e155, 1e-155, 1e-200, 1e21, 1e-7, 1e16, 2 ** 53,
-  0.1 + 0.2, 0.5 - 2 ** -54, 2 ** 52 - 0.5, 2 ** 31 - 0.5, 2 ** 24 + 1, 1,
+  Number.MAX_VALUE,
+  Number.MIN_VALUE,
+  Number.EPSILON,
+  1e308,
+  1e200,
+  1e155,
+  1e-155,
+  1e-200,
+  1e21,
+  1e-7,
+  1e16,
+  2 ** 53,
+  0.1 + 0.2,
+  0.5 - 2 ** -54,
+  2 ** 52 - 0.5,
+  2 ** 31 - 0.5,
+  2 ** 24 + 1,
+  1,
 ];
 
 const special: NumberFamily = (random) => random.pick(SPECIAL);
@@ -67,11 +87,37 @@ const nearlyRound: NumberFamily = (random, mined) =>
   adjacent(random.pick([halves, constant, positive])(random, mined), random.pick([-1, 1]));
 
 /** What anyone would try first. */
-export const ORDINARY_NUMBERS = [tiny, tiny, positive, positive, small, small, everyday, negativeToo, constant, constant];
+export const ORDINARY_NUMBERS = [
+  tiny,
+  tiny,
+  positive,
+  positive,
+  small,
+  small,
+  everyday,
+  negativeToo,
+  constant,
+  constant,
+];
 
 export const ALL_NUMBERS = [
-  ...ORDINARY_NUMBERS, int32, safe, edge, edge, halves, halves, decimal, decimal, irrational,
-  special, special, special, zeros, extreme, anyDouble, nearlyRound,
+  ...ORDINARY_NUMBERS,
+  int32,
+  safe,
+  edge,
+  edge,
+  halves,
+  halves,
+  decimal,
+  decimal,
+  irrational,
+  special,
+  special,
+  special,
+  zeros,
+  extreme,
+  anyDouble,
+  nearlyRound,
 ];
 
 const DAY = 86_400_000;
@@ -79,6 +125,10 @@ const DAY = 86_400_000;
 /** A time, mostly at the ends of months and days. */
 export function time(random: Random): number {
   const year = random.pick([1900, 1969, 1970, 1999, 2000, 2023, 2024, 2024, 2024, 2038, 2100]);
-  const day = Date.UTC(year, random.pick([0, 1, 2, 11, random.below(12)]), random.pick([0, 1, 28, 29, 31, random.below(28)]));
+  const day = Date.UTC(
+    year,
+    random.pick([0, 1, 2, 11, random.below(12)]),
+    random.pick([0, 1, 28, 29, 31, random.below(28)]),
+  );
   return day + random.pick([0, 0, -1, DAY / 2, random.below(DAY)]);
 }

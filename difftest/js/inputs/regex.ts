@@ -16,7 +16,9 @@ const QUANTIFIER = /^(?:([*+?])|\{(\d+)(,(\d*))?\})\??/;
 /** The engine itself says which characters a class or an escape takes. */
 function characters(atom: string): Part {
   const codes = [...atom.matchAll(/\\u\{([\da-f]+)\}|\\u([\da-f]{4})|\\x([\da-f]{2})/gi)];
-  const named = codes.map((code) => String.fromCodePoint(Math.min(parseInt(code[1] ?? code[2] ?? code[3]!, 16), 0x10ffff)));
+  const named = codes.map((code) =>
+    String.fromCodePoint(Math.min(parseInt(code[1] ?? code[2] ?? code[3]!, 16), 0x10ffff))
+  );
   let taken: string[] = [];
   try {
     const test = new RegExp(`^${atom}$`, /\\[pPu]\{/.test(atom) || /[^\0-\uffff]/.test(atom) ? "u" : "");

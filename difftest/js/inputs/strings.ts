@@ -12,13 +12,41 @@ const joined = (count: number, part: () => string): string => Array.from({ lengt
 const letter: StringFamily = (random) => random.pick(["a", "a", "b", "b", "c", ""]);
 const abc: StringFamily = (random) => joined(random.below(6), () => random.pick(["a", "a", "b", "c"]));
 const cased: StringFamily = (random) => joined(random.between(1, 3), () => random.pick(["a", "A", "b", "B", "Z", "z"]));
-const word: StringFamily = (random) => joined(random.between(2, 14), () => String.fromCharCode(random.between(97, 122)));
-const ascii: StringFamily = (random) => joined(random.below(random.pick([3, 10, 40])), () => String.fromCharCode(random.between(32, 126)));
-const spaced: StringFamily = (random) => joined(random.below(7), () => random.pick(["a", "b", "B", " ", " ", "\n", "\t", "\r\n"]));
+const word: StringFamily = (random) =>
+  joined(random.between(2, 14), () => String.fromCharCode(random.between(97, 122)));
+const ascii: StringFamily = (random) =>
+  joined(random.below(random.pick([3, 10, 40])), () => String.fromCharCode(random.between(32, 126)));
+const spaced: StringFamily = (random) =>
+  joined(random.below(7), () => random.pick(["a", "b", "B", " ", " ", "\n", "\t", "\r\n"]));
 const digits: StringFamily = (random) =>
   joined(random.pick([1, 1, 1, 2, 2, 3, 10, 17, 20, 25]), () => String(random.below(10)));
 
-const NUMERIC = ["0", "1", "2", "7", "9", "10", "01", "-1", "-0", "+1", "1.0", "1.5", ".5", "1.", "1e3", "0x10", "1_0", " 1", "1 ", "1a", "NaN", "Infinity", "4294967295", "4294967296"];
+const NUMERIC = [
+  "0",
+  "1",
+  "2",
+  "7",
+  "9",
+  "10",
+  "01",
+  "-1",
+  "-0",
+  "+1",
+  "1.0",
+  "1.5",
+  ".5",
+  "1.",
+  "1e3",
+  "0x10",
+  "1_0",
+  " 1",
+  "1 ",
+  "1a",
+  "NaN",
+  "Infinity",
+  "4294967295",
+  "4294967296",
+];
 const numeric: StringFamily = (random) => random.pick(NUMERIC);
 
 const PUNCTUATION = [..."/.,:;-_=&?#|\\\"'`*+^$%@!~()[]{}<>\0", "$&", "$1", "$$", "..", "//", "%20", "%zz"];
@@ -28,9 +56,25 @@ const punctuated: StringFamily = (random) => {
 };
 
 const EVERYDAY = [
-  "Hello, World", "user@example.com", "https://example.com/a/b.txt?x=1&y=2#top", "/a/b/../c.tar.gz", "2024-02-29",
-  "2024-01-31T23:59:59Z", "1.2.10", "#ff8800", "camelCaseText", "snake_case", "XMLHttp2", "12:30", '{"a":1}', "1,234.50",
-  "true", "null", "undefined", "[object Object]", "length",
+  "Hello, World",
+  "user@example.com",
+  "https://example.com/a/b.txt?x=1&y=2#top",
+  "/a/b/../c.tar.gz",
+  "2024-02-29",
+  "2024-01-31T23:59:59Z",
+  "1.2.10",
+  "#ff8800",
+  "camelCaseText",
+  "snake_case",
+  "XMLHttp2",
+  "12:30",
+  '{"a":1}',
+  "1,234.50",
+  "true",
+  "null",
+  "undefined",
+  "[object Object]",
+  "length",
 ];
 const everyday: StringFamily = (random) => random.pick(EVERYDAY);
 
@@ -42,7 +86,10 @@ const tokens: StringFamily = (random, mined, earlier) => {
   const marks = Array.from({ length: random.between(1, 3) }, () => random.pick(constants));
   const alternate = random.chance(0.5);
   let at = 0;
-  return joined(random.between(1, 8), () => (alternate ? at++ % 2 === 0 : random.chance(0.45)) ? random.pick(fillers) : random.pick(marks));
+  return joined(
+    random.between(1, 8),
+    () => (alternate ? at++ % 2 === 0 : random.chance(0.45)) ? random.pick(fillers) : random.pick(marks),
+  );
 };
 
 const patterned: StringFamily = (random, mined, earlier) => {
@@ -60,20 +107,31 @@ const coded: StringFamily = (random, mined) =>
   });
 
 /** Every character that `trim` or `\s` takes, and some that look as if they would. */
-const SPACES = [..."\t\n\v\f\r \x1c\x1f\x85\xa0\u1680\u180e\u2000\u2007\u200a\u200b\u2028\u2029\u202f\u205f\u3000\ufeff"];
+const SPACES = [
+  ..."\t\n\v\f\r \x1c\x1f\x85\xa0\u1680\u180e\u2000\u2007\u200a\u200b\u2028\u2029\u202f\u205f\u3000\ufeff",
+];
 /** Case mappings that change length or depend on context, combining marks, other digits, and the ends of the ranges. */
-const LETTERS = [..."\xe9\xc9\xdf\xb5\xff\u0100\u0130\u0131\u0149\u017f\u01c5\u0301\u03a3\u03c2\u0660\u07ff\u0800\u1e9e\u212a\u4e2d\ufb01\uff21\uff5e\ufffd\uffff\x7f\x80\0"];
+const LETTERS = [
+  ..."\xe9\xc9\xdf\xb5\xff\u0100\u0130\u0131\u0149\u017f\u01c5\u0301\u03a3\u03c2\u0660\u07ff\u0800\u1e9e\u212a\u4e2d\ufb01\uff21\uff5e\ufffd\uffff\x7f\x80\0",
+];
 const SURROGATES = ["\u{1f600}", "\u{1f600}", "\u{1f601}", "\u{10400}", "\u{10ffff}", "\ud83d", "\ude00", "\uffff"];
 
 const among = (characters: string[]): StringFamily => (random) =>
-  joined(random.pick([1, 1, 2, 3, 4]), () => (random.chance(0.7) ? random.pick(characters) : random.pick(["a", "A", "e"])));
+  joined(
+    random.pick([1, 1, 2, 3, 4]),
+    () => (random.chance(0.7) ? random.pick(characters) : random.pick(["a", "A", "e"])),
+  );
 
-const inherited: StringFamily = (random) => random.pick(["__proto__", "constructor", "toString", random.pick(INHERITED_NAMES)]);
+const inherited: StringFamily = (random) =>
+  random.pick(["__proto__", "constructor", "toString", random.pick(INHERITED_NAMES)]);
 const named: StringFamily = (random, mined) => random.pick(mined.names) ?? "a";
 
 /** A neighbour of a string that the input already has. */
 export function variantOf(text: string, random: Random, piece: () => string): string {
-  const [at, end] = [random.below(text.length + 1), random.below(text.length + 1)].sort((a, b) => a - b) as [number, number];
+  const [at, end] = [random.below(text.length + 1), random.below(text.length + 1)].sort((a, b) => a - b) as [
+    number,
+    number,
+  ];
   switch (random.below(10)) {
     case 0:
       return text.slice(0, end);
@@ -98,9 +156,35 @@ export function variantOf(text: string, random: Random, piece: () => string): st
   }
 }
 
-export const ORDINARY_STRINGS = [letter, letter, letter, abc, abc, cased, word, numeric, digits, tokens, tokens, tokens, patterned, patterned, spaced, named];
+export const ORDINARY_STRINGS = [
+  letter,
+  letter,
+  letter,
+  abc,
+  abc,
+  cased,
+  word,
+  numeric,
+  digits,
+  tokens,
+  tokens,
+  tokens,
+  patterned,
+  patterned,
+  spaced,
+  named,
+];
 
 export const ALL_STRINGS = [
-  ...ORDINARY_STRINGS, ascii, punctuated, everyday, coded, inherited, inherited,
-  among(SPACES), among(LETTERS), among(SURROGATES), among(SURROGATES),
+  ...ORDINARY_STRINGS,
+  ascii,
+  punctuated,
+  everyday,
+  coded,
+  inherited,
+  inherited,
+  among(SPACES),
+  among(LETTERS),
+  among(SURROGATES),
+  among(SURROGATES),
 ];

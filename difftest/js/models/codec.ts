@@ -1,8 +1,15 @@
 // Between shapes and the wire form of `ir::Value`.
 
 import {
-  decodePrimitive, decodeString, type Element, encodePrimitive, encodeString, type Wire, type WireObject,
-  type WireOrigin, type WireString,
+  decodePrimitive,
+  decodeString,
+  type Element,
+  encodePrimitive,
+  encodeString,
+  type Wire,
+  type WireObject,
+  type WireOrigin,
+  type WireString,
 } from "../../../sandbox/js/wire.ts";
 import { isShape, Shape, type Value } from "../values/shape.ts";
 
@@ -23,7 +30,9 @@ export class Decoder {
 
   decode(wire: Wire): Value {
     if (wire === "hole") return new Shape("hole");
-    if (typeof wire !== "string" && "inherited" in wire) return new Shape("inherited", [], decodeString(wire.inherited));
+    if (typeof wire !== "string" && "inherited" in wire) {
+      return new Shape("inherited", [], decodeString(wire.inherited));
+    }
     if (typeof wire === "string" || !("object" in wire)) return decodePrimitive(wire);
     const { origin } = wire.object;
     const shape = this.shapeAt(origin) ?? this.#object(wire.object);
@@ -36,8 +45,13 @@ export class Decoder {
 
   #object({ kind, contents }: WireObject): Shape {
     const fields = contents !== "hidden" && "fields" in contents ? contents.fields : [];
-    const parts = contents === "hidden" ? [] : "items" in contents ? contents.items
-      : "entries" in contents ? contents.entries.flat() : fields.map(([, value]) => value);
+    const parts = contents === "hidden"
+      ? []
+      : "items" in contents
+      ? contents.items
+      : "entries" in contents
+      ? contents.entries.flat()
+      : fields.map(([, value]) => value);
     const items = parts.map((part) => this.decode(part));
     const keys = fields.map(([key]) => decodeString(key));
     if (typeof kind !== "string") return new Shape("typed", items, `${kind.typed}Array`);
@@ -75,7 +89,9 @@ export class Encoder {
   }
 
   encodeAs(origin: WireOrigin, { kind, tag, items, keys }: Shape, depth = 0): Wire {
-    const object = (kind: WireObject["kind"], contents: WireObject["contents"]): Wire => ({ object: { kind, origin, contents } });
+    const object = (kind: WireObject["kind"], contents: WireObject["contents"]): Wire => ({
+      object: { kind, origin, contents },
+    });
     const parts = () => items.map((item) => this.encode(item, depth + 1));
     const ordinary = keys.length === 0 && tag === "";
     if ((kind === "array" || kind === "set") && ordinary) return object(kind, { items: parts() });
@@ -83,7 +99,9 @@ export class Encoder {
       const flat = parts();
       return object(kind, { entries: flat.flatMap((key, i): [Wire, Wire][] => (i % 2 ? [] : [[key, flat[i + 1]!]])) });
     }
-    const element = kind === "typed" ? /^((?:Int|Uint)(?:8|8Clamped|16|32)|Float32|Float64)Array/.exec(tag)?.[1] : undefined;
+    const element = kind === "typed"
+      ? /^((?:Int|Uint)(?:8|8Clamped|16|32)|Float32|Float64)Array/.exec(tag)?.[1]
+      : undefined;
     if (element) return object({ typed: element as Element }, { items: parts() });
     if (kind === "object" || kind === "bare") {
       const fields = parts().map((part, i): [WireString, Wire] => [encodeString(keys[i]!), part]);

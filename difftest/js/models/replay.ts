@@ -20,7 +20,9 @@ export interface Witness {
   replies: { function: WireOrigin; when: { call: number } | { arguments: Wire[] }; ending: WireEnding }[];
 }
 
-export type Replayed = { same: { returned: boolean } } | { outside: string } | { inconclusive: Doubt } | { suspect: Suspect };
+export type Replayed = { same: { returned: boolean } } | { outside: string } | { inconclusive: Doubt } | {
+  suspect: Suspect;
+};
 
 /** Gives a callback its table. Calls are numbered across all callbacks, so they share `clock`. */
 function program(callback: Shape, replies: Witness["replies"], decoder: Decoder, clock: Shape, fallback: Value): void {
@@ -30,8 +32,10 @@ function program(callback: Shape, replies: Witness["replies"], decoder: Decoder,
   const hole = (value: Value) => `$${items.push(value) - 1}`;
   let next = 0;
   const rows = replies.map(({ when, ending }) => {
-    const test = "call" in when ? `n === ${when.call}`
-      : when.arguments.map((argument, i) => `Object.is(args[${i}], ${hole(decoder.decode(argument))})`).join(" && ") || "true";
+    const test = "call" in when
+      ? `n === ${when.call}`
+      : when.arguments.map((argument, i) => `Object.is(args[${i}], ${hole(decoder.decode(argument))})`).join(" && ") ||
+        "true";
     return `if (${test}) ${"throw" in ending ? `throw ${hole(decoder.decode(ending.throw))}` : `return $${next++}`}; `;
   });
   const counted = replies.some(({ when }) => "call" in when) || clock.count > 0;
@@ -65,7 +69,13 @@ export function inputOfWitness(pair: Pair, witness: Witness): Input {
     const callback = valueAt(place);
     if (!isShape(callback) || callback.kind !== "function" || callback.count > 0) continue;
     const replies = witness.replies.filter((reply) => decoder.shapeAt(reply.function) === callback);
-    program(callback, replies, decoder, clock, place.actual.kind === "function" ? generator.value(place.actual.call.result) : undefined);
+    program(
+      callback,
+      replies,
+      decoder,
+      clock,
+      place.actual.kind === "function" ? generator.value(place.actual.call.result) : undefined,
+    );
   }
   clock.count = 0;
   return input;
@@ -95,15 +105,21 @@ export function replay(pair: Pair, source: Source): Replayed {
   const broken = firstBroken(input, named.filter((name) => ABOUT_INPUTS.includes(name)));
   if (!isWellTyped(pair, input)) return { outside: "the arguments do not have the declared types" };
   if (broken) return { outside: `the arguments do not satisfy \`${broken}\`` };
-  if (!pair.admits(source, { fuel: Infinity, ms: REPLAY_MS })) return { outside: "the arguments do not satisfy the assumptions" };
+  if (!pair.admits(source, { fuel: Infinity, ms: REPLAY_MS })) {
+    return { outside: "the arguments do not satisfy the assumptions" };
+  }
 
-  const unsettled: Replayed = { inconclusive: { doubt: "unsettled", calls: typeof source === "string" ? source : printExact(source.items[0]) } };
+  const unsettled: Replayed = {
+    inconclusive: { doubt: "unsettled", calls: typeof source === "string" ? source : printExact(source.items[0]) },
+  };
   let quick = typeof source === "string" ? undefined : pair.probe(source, LARGE);
   if (quick?.kind === "suspect" && quick.rewrite.stuck === "fuel") quick = pair.withoutFuel(quick);
   const shrunk = quick?.kind === "suspect" ? settle(pair, quick, LARGE, []) : undefined;
   if (typeof shrunk === "object") return { suspect: shrunk };
 
-  const finding = quick?.kind === "same" || quick?.kind === "outside" ? quick : pair.replay(source, typeof source === "string" ? REPLAY_MS : 2000);
+  const finding = quick?.kind === "same" || quick?.kind === "outside"
+    ? quick
+    : pair.replay(source, typeof source === "string" ? REPLAY_MS : 2000);
   switch (finding.kind) {
     case "outside":
       return { outside: "the original or a callback throws, which the assumptions rule out" };

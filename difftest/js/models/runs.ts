@@ -28,13 +28,17 @@ const ending = (threw: boolean, value: Wire): WireEnding => (threw ? { throw: va
 function withinStandingLimits(input: Input): boolean {
   const brief = (item: Value) => typeof item !== "string" || item.length <= MAX_STRING;
   const modelled = ({ kind, trait, items }: Shape) =>
-    !["bare", "iterator", "series", "dictionary", "text", "chain", "cycle"].includes(kind) && trait !== "mutates" && items.every(brief);
+    !["bare", "iterator", "series", "dictionary", "text", "chain", "cycle"].includes(kind) && trait !== "mutates" &&
+    items.every(brief);
   return callsOf(input).length === 1 && weightOf(input) <= MAX_WEIGHT && shapesOf(input).every(modelled);
 }
 
 /** Whether the object itself was changed, whatever became of those in it. */
 function wasChanged(before: Shape, after: Shape): boolean {
-  const same = (x: Value, y: Value) => (isShape(x) && isShape(y) ? x.origin === y.origin && x.kind === y.kind : Object.is(x, y));
+  const same = (
+    x: Value,
+    y: Value,
+  ) => (isShape(x) && isShape(y) ? x.origin === y.origin && x.kind === y.kind : Object.is(x, y));
   return before.kind !== after.kind || before.items.length !== after.items.length ||
     before.keys.some((key, i) => key !== after.keys[i]) || !before.items.every((item, i) => same(item, after.items[i]));
 }
@@ -42,7 +46,9 @@ function wasChanged(before: Shape, after: Shape): boolean {
 function encodeRun({ start, steps }: Observation): Run {
   const { threw, state, callbacks } = steps[0]!;
   const [args, ...objects] = start!.items as Shape[];
-  const encoder = new Encoder((shape) => (shape.origin < 0 ? ["fresh", shape] : [{ input: shape.origin }, objects[shape.origin]!]));
+  const encoder = new Encoder((
+    shape,
+  ) => (shape.origin < 0 ? ["fresh", shape] : [{ input: shape.origin }, objects[shape.origin]!]));
   const encodeAll = (values: Value[]) => values.map((value) => encoder.encode(value));
   const changed = (state.items.slice(2) as Shape[]).filter((after) => wasChanged(objects[after.origin]!, after));
   return {

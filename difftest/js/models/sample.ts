@@ -35,7 +35,8 @@ function inputOfSize(search: Search, size: number, attempt: number): Input {
   const generator = new Generator(domain, random, style);
   const input = generator.input();
   const args = callsOf(input)[0]!;
-  const outermost = (place: Place) => place.holder === args || (isRecord(place.holder) && args.items.includes(place.holder));
+  const outermost = (place: Place) =>
+    place.holder === args || (isRecord(place.holder) && args.items.includes(place.holder));
   const places = domain.places(input).filter(outermost);
   let grew = false;
   for (const place of places) {
@@ -46,7 +47,11 @@ function inputOfSize(search: Search, size: number, attempt: number): Input {
     grew ||= filled !== undefined;
   }
   const text = grew ? undefined : places.find(({ actual }) => actual.kind === "string");
-  if (text) text.holder.items[text.index] = Array.from({ length: Math.ceil(size / 4) }, () => generator.string()).join(random.pick([" ", ...domain.mined.strings.slice(0, 4)]));
+  if (text) {
+    text.holder.items[text.index] = Array.from({ length: Math.ceil(size / 4) }, () => generator.string()).join(
+      random.pick([" ", ...domain.mined.strings.slice(0, 4)]),
+    );
+  }
   return input;
 }
 

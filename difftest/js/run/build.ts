@@ -58,7 +58,9 @@ export class Builder {
   adopt(root: unknown): void {
     const watched = new Map<unknown, Callable>();
     const add = (value: unknown): void => {
-      const hasIdentity = typeof value === "object" ? value !== null : typeof value === "function" || typeof value === "symbol";
+      const hasIdentity = typeof value === "object"
+        ? value !== null
+        : typeof value === "function" || typeof value === "symbol";
       if (hasIdentity && !this.origins.has(value)) this.origins.set(value, this.origins.size);
     };
     add(root);
@@ -114,7 +116,12 @@ export class Builder {
         for (let i = 0; i < keys.length; i++) {
           const value = this.build(items[i]);
           if (keys[i] !== "__proto__") object[keys[i]!] = value;
-          else Object.defineProperty(object, "__proto__", { value, enumerable: true, writable: true, configurable: true });
+          else {Object.defineProperty(object, "__proto__", {
+              value,
+              enumerable: true,
+              writable: true,
+              configurable: true,
+            });}
         }
         return object;
       }

@@ -4,7 +4,16 @@ import { printAccess, printBrief } from "../values/print.ts";
 import { isShape, newVisit, type Shape, type Value } from "../values/shape.ts";
 import type { Observation, Step, Stuck } from "./observe.ts";
 
-export type Aspect = "ending" | "result" | "arguments" | "sharing" | "callbacks" | "later" | "hang" | "stack" | "memory";
+export type Aspect =
+  | "ending"
+  | "result"
+  | "arguments"
+  | "sharing"
+  | "callbacks"
+  | "later"
+  | "hang"
+  | "stack"
+  | "memory";
 
 export interface Mismatch {
   aspect: Aspect;
@@ -16,7 +25,8 @@ export interface Mismatch {
 
 const STUCK_ASPECT: Record<Stuck, Aspect> = { fuel: "hang", time: "hang", stack: "stack", memory: "memory" };
 
-export const isExhaustion = ({ aspect }: Mismatch): boolean => aspect === "hang" || aspect === "stack" || aspect === "memory";
+export const isExhaustion = ({ aspect }: Mismatch): boolean =>
+  aspect === "hang" || aspect === "stack" || aspect === "memory";
 
 export const LOOKALIKES = "is a different one of the caller's equal objects on each side";
 
@@ -45,12 +55,16 @@ const whose = ({ origin }: Shape): string => (origin >= 0 ? "one of the caller's
 
 /** What tells two values apart, without looking at their items. */
 function claimAbout(x: Value, y: Value, visit: number): Omit<Fork, "trail"> | undefined {
-  const unequal = (claim: Fork["claim"] = (place) => `${place} is ${versus(show(x), show(y))}`) => ({ sharing: false, claim });
+  const unequal = (claim: Fork["claim"] = (place) => `${place} is ${versus(show(x), show(y))}`) => ({
+    sharing: false,
+    claim,
+  });
   const shared = (claim: Fork["claim"]) => ({ sharing: true, claim });
   if (!isShape(x) || !isShape(y) || x.kind !== y.kind || x.tag !== y.tag) return unequal();
   if (x.items.length - x.keys.length !== y.items.length - y.keys.length) return unequal();
   if (!sameKeys(x.keys, y.keys)) {
-    const keys = ({ keys }: Shape) => `[${keys.slice(0, 12).map((key) => printBrief(key)).join(", ")}${keys.length > 12 ? ", ..." : ""}]`;
+    const keys = ({ keys }: Shape) =>
+      `[${keys.slice(0, 12).map((key) => printBrief(key)).join(", ")}${keys.length > 12 ? ", ..." : ""}]`;
     return unequal((place) => `the keys of ${place} are ${versus(keys(x), keys(y))}`);
   }
   if (x.origin !== y.origin) {
@@ -63,7 +77,11 @@ function claimAbout(x: Value, y: Value, visit: number): Omit<Fork, "trail"> | un
     return shared((place) => `${place} shares memory with an argument in the ${x.count ? "original" : "rewrite"} only`);
   }
   if (x.visit === visit || y.visit === visit) {
-    const side = x.visit !== visit ? "in the rewrite only" : y.visit !== visit ? "in the original only" : "in different ways";
+    const side = x.visit !== visit
+      ? "in the rewrite only"
+      : y.visit !== visit
+      ? "in the original only"
+      : "in different ways";
     return shared((place) => `${place} is shared with another place ${side}`);
   }
   return undefined;
@@ -114,7 +132,11 @@ function printSteps(trail: Trail): string {
 export function printEnding({ steps, stuck }: Observation, at: number): string {
   const step = steps[Math.min(at, stuck ? at : steps.length - 1)];
   if (step === undefined) {
-    return stuck === "stack" ? "overflows the stack" : stuck === "memory" ? "runs out of memory" : "does not end within 2 seconds";
+    return stuck === "stack"
+      ? "overflows the stack"
+      : stuck === "memory"
+      ? "runs out of memory"
+      : "does not end within 2 seconds";
   }
   if (step.error) return `throws ${step.error.name}(${printBrief(step.error.message)})`;
   return `${step.threw ? "throws" : "returns"} ${printBrief(step.state.items[1])}`;
@@ -133,7 +155,9 @@ function compareCallbacks(a: Step, b: Step): Mismatch["point"] | undefined {
     return (parameters) => {
       const [first, second] = [name(x, a, parameters), name(y, b, parameters)];
       if (first !== second || !fork) return `callback call ${i + 1} is ${versus(first, second)}`;
-      return `in callback call ${i + 1}, ${fork.claim(`argument ${fork.trail[0]![1]}${printSteps(fork.trail.slice(1))}`)}`;
+      return `in callback call ${i + 1}, ${
+        fork.claim(`argument ${fork.trail[0]![1]}${printSteps(fork.trail.slice(1))}`)
+      }`;
     };
   }
   if (a.callbacks.length === b.callbacks.length) return undefined;
@@ -144,7 +168,10 @@ function compareSteps(original: Observation, rewrite: Observation, step: number)
   const [a, b] = [original.steps[step]!, rewrite.steps[step]];
   const endings = () => `the original ${printEnding(original, step)}, and the rewrite ${printEnding(rewrite, step)}`;
   if (b === undefined) return { aspect: rewrite.stuck ? STUCK_ASPECT[rewrite.stuck] : "ending", point: endings };
-  if (a.threw !== b.threw || a.error?.name !== b.error?.name || (a.error?.authored && a.error.message !== b.error?.message)) {
+  if (
+    a.threw !== b.threw || a.error?.name !== b.error?.name ||
+    (a.error?.authored && a.error.message !== b.error?.message)
+  ) {
     return { aspect: "ending", point: endings };
   }
   const fork = firstFork(a.state, b.state);
@@ -153,7 +180,9 @@ function compareSteps(original: Observation, rewrite: Observation, step: number)
     const root = trail[0]![1];
     const point = (parameters: string[]): string => {
       if (root === 1) return claim(trail.length > 1 ? `\`result${printSteps(trail.slice(1))}\`` : "the result");
-      if (root > 1) return `after the call, ${claim(`${printSteps(trail.slice(1))} of an object that the arguments held`.trim())}`;
+      if (root > 1) {
+        return `after the call, ${claim(`${printSteps(trail.slice(1))} of an object that the arguments held`.trim())}`;
+      }
       const index = trail[1]?.[1] ?? 0;
       const name = (a.callee ? undefined : parameters[index]) ?? `arguments[${index}]`;
       return `after the call, ${claim(`\`${name}${printSteps(trail.slice(2))}\``)}`;
@@ -172,14 +201,22 @@ export function compare(original: Observation, rewrite: Observation): Mismatch |
     if (found === undefined) continue;
     const { callee, state } = steps[step]!;
     const context = (): string => {
-      if (callee) return `on calling \`${callee}(${(state.items[0] as Shape).items.map((it) => printBrief(it)).join(", ")})\`, `;
+      if (callee) {
+        return `on calling \`${callee}(${(state.items[0] as Shape).items.map((it) => printBrief(it)).join(", ")})\`, `;
+      }
       const calls = steps.filter((it) => !it.callee);
       return calls.length > 1 ? `in call ${calls.indexOf(steps[step]!) + 1}, ` : "";
     };
     return { aspect: found.aspect, step, point: (parameters) => context() + found.point(parameters) };
   }
   const step = steps.length - 1;
-  if (rewrite.stuck) return { aspect: STUCK_ASPECT[rewrite.stuck], step: steps.length, point: () => `the rewrite ${printEnding(rewrite, steps.length)}` };
+  if (rewrite.stuck) {
+    return {
+      aspect: STUCK_ASPECT[rewrite.stuck],
+      step: steps.length,
+      point: () => `the rewrite ${printEnding(rewrite, steps.length)}`,
+    };
+  }
   if (rewrite.steps.length !== steps.length || !original.end !== !rewrite.end) {
     return { aspect: "result", step, point: () => "only one side's result can be read to its end" };
   }
@@ -188,5 +225,9 @@ export function compare(original: Observation, rewrite: Observation): Mismatch |
   const root = fork.trail[0]![1];
   const owner = root < steps.length ? `the result of call ${root + 1}` : "an object of the caller's";
   const path = printSteps(fork.trail.slice(1));
-  return { aspect: "later", step, point: () => `after the last call, ${fork.claim(path ? `\`${path}\` of ${owner}` : owner)}` };
+  return {
+    aspect: "later",
+    step,
+    point: () => `after the last call, ${fork.claim(path ? `\`${path}\` of ${owner}` : owner)}`,
+  };
 }

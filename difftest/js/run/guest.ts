@@ -55,14 +55,22 @@ export function guestRuntime(slots: number) {
       else if (a === b) hits[slot]!++;
       if (meter.trace !== null && meter.trace.length < 300) meter.trace.push(slot, a, b);
       switch (operator) {
-        case 0: return a === b;
-        case 1: return a !== b;
-        case 2: return a < b;
-        case 3: return a <= b;
-        case 4: return a > b;
-        case 5: return a >= b;
-        case 6: return a == b;
-        default: return a != b;
+        case 0:
+          return a === b;
+        case 1:
+          return a !== b;
+        case 2:
+          return a < b;
+        case 3:
+          return a <= b;
+        case 4:
+          return a > b;
+        case 5:
+          return a >= b;
+        case 6:
+          return a == b;
+        default:
+          return a != b;
       }
     },
     /** A built-in is about to go through all of this. */
@@ -90,7 +98,14 @@ export function guestRuntime(slots: number) {
     },
   ];
 
-  const classes = ["Set", "Map", "Date", "RegExp", "Error", ...Object.getOwnPropertyNames(globalThis).filter((name) => /.Array$/.test(name))];
+  const classes = [
+    "Set",
+    "Map",
+    "Date",
+    "RegExp",
+    "Error",
+    ...Object.getOwnPropertyNames(globalThis).filter((name) => /.Array$/.test(name)),
+  ];
   const constructors = Object.fromEntries(classes.map((name) => [name, globals[name]!]));
   const values = Array.prototype.values;
 
@@ -112,7 +127,11 @@ export function guestRuntime(slots: number) {
     next: (iterator: Iterator<unknown>): IteratorResult<unknown> => iterator.next(),
 
     /** Tells the host of each call. Whatever the host throws is a host object, and must not get any further. */
-    spy(callback: Callable, before: (args: unknown[]) => void, after: (threw: boolean, value: unknown) => void): Callable {
+    spy(
+      callback: Callable,
+      before: (args: unknown[]) => void,
+      after: (threw: boolean, value: unknown) => void,
+    ): Callable {
       const tell = (listener: Callable, a: unknown, b?: unknown): void => {
         try {
           listener(a, b);

@@ -53,8 +53,16 @@ export type Detail = "blind" | "quiet" | "normal" | "full";
 export type Source = Input | string;
 
 export const stuckObservation = (stuck: Stuck | undefined): Observation => ({
-  steps: [], end: undefined, start: undefined, sources: undefined, stuck,
-  spent: 0, opaque: undefined, missing: undefined, callbackThrew: false, uncalled: false,
+  steps: [],
+  end: undefined,
+  start: undefined,
+  sources: undefined,
+  stuck,
+  spent: 0,
+  opaque: undefined,
+  missing: undefined,
+  callbackThrew: false,
+  uncalled: false,
 });
 
 const MAX_FOLLOW_UPS = 24;
@@ -147,7 +155,9 @@ export class Observer {
     if (!isError(error) || this.#authored(error)) return undefined;
     const message = String(error.message);
     if (message.includes("Maximum call stack")) return "stack";
-    return /Invalid string length|allocation failed|maximum size exceeded|Maximum BigInt size/.test(message) ? "memory" : undefined;
+    return /Invalid string length|allocation failed|maximum size exceeded|Maximum BigInt size/.test(message)
+      ? "memory"
+      : undefined;
   }
 
   #authored(error: object): boolean {
@@ -176,7 +186,10 @@ export class Observer {
     }
     let state: Shape;
     if (this.#detail === "blind") {
-      state = array([undefined, typeof result === "object" || typeof result === "function" ? result !== null : result as Value]);
+      state = array([
+        undefined,
+        typeof result === "object" || typeof result === "function" ? result !== null : result as Value,
+      ]);
     } else {
       state = this.#camera.snapshot(single ? [args, result, ...this.#inputs.origins.keys()] : [args, result]);
     }

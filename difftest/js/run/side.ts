@@ -85,7 +85,8 @@ export class Side {
         Uint32Array.prototype.fill.call(this.guest.hits, 0);
         return new Observer(this.#home, detail, this.#code.hasPrivateFields).observe(this.#function, source, fuel);
       });
-    const name = () => `${this.#role} ${this.#plain} ${digest(typeof source === "string" ? source : printExact(source))}`;
+    const name = () =>
+      `${this.#role} ${this.#plain} ${digest(typeof source === "string" ? source : printExact(source))}`;
     const seen = this.#plain || casualties.careful ? announced(name(), attempt) : attempt();
     if (seen === TIMED_OUT) this.reload();
     return seen === TIMED_OUT ? stuckObservation("time") : seen ?? stuckObservation("memory");

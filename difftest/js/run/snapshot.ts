@@ -168,7 +168,7 @@ export class Camera {
       items.push(this.#refer((object as Error).message));
     } else if (tag === "Generator" || tag.endsWith(" Iterator") || tag === "Iterator Helper") {
       shape.kind = "iterator";
-      if (shape.origin < 0) for (const item of this.#drain(object)) items.push(this.#refer(item));
+      if (shape.origin < 0) { for (const item of this.#drain(object)) items.push(this.#refer(item)); }
     } else {
       become("instance");
       this.#instance(object, shape, tag);

@@ -2,7 +2,19 @@
 
 import type { Realm } from "../../../sandbox/js/realm.ts";
 
-const URL_PARTS = ["href", "origin", "protocol", "username", "password", "host", "hostname", "port", "pathname", "search", "hash"];
+const URL_PARTS = [
+  "href",
+  "origin",
+  "protocol",
+  "username",
+  "password",
+  "host",
+  "hostname",
+  "port",
+  "pathname",
+  "search",
+  "hash",
+];
 
 const SERVICES: Record<string, (...args: never[]) => unknown> = {
   atob: (text: string) => atob(text),
@@ -53,7 +65,9 @@ function define(host: (question: string) => string): void {
     constructor(readonly encoding = "utf-8", readonly options = {}) {}
     decode(data: ArrayBufferView | ArrayBuffer = new Uint8Array(), options?: { stream?: boolean }) {
       if (options?.stream) throw new Failure("TextDecoderStream is not defined");
-      const bytes = ArrayBuffer.isView(data) ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength) : new Uint8Array(data);
+      const bytes = ArrayBuffer.isView(data)
+        ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength)
+        : new Uint8Array(data);
       return ask("decode", this.encoding, this.options, [...bytes]);
     }
   }
@@ -62,7 +76,11 @@ function define(host: (question: string) => string): void {
   class URLSearchParams {
     pairs: [string, string][];
     constructor(init: string | Iterable<[string, string]> | Record<string, string> = "") {
-      const given = typeof init !== "object" ? ask("parseQuery", `${init}`) : Symbol.iterator in init ? [...init] : Object.entries(init);
+      const given = typeof init !== "object"
+        ? ask("parseQuery", `${init}`)
+        : Symbol.iterator in init
+        ? [...init]
+        : Object.entries(init);
       this.pairs = (given as [string, string][]).map(([name, value]) => [`${name}`, `${value}`]);
     }
     #become(pairs: [string, string][]) {
@@ -70,24 +88,50 @@ function define(host: (question: string) => string): void {
       const owner = owners.get(this);
       if (owner) Reflect.set(owner, "search", this.toString());
     }
-    get size() { return this.pairs.length; }
-    get(name: string) { return this.getAll(name)[0] ?? null; }
-    getAll(name: string) { return this.pairs.filter((pair) => pair[0] === `${name}`).map((pair) => pair[1]); }
-    has(name: string) { return this.get(name) !== null; }
-    append(name: string, value: string) { this.#become([...this.pairs, [`${name}`, `${value}`]]); }
-    delete(name: string) { this.#become(this.pairs.filter((pair) => pair[0] !== `${name}`)); }
+    get size() {
+      return this.pairs.length;
+    }
+    get(name: string) {
+      return this.getAll(name)[0] ?? null;
+    }
+    getAll(name: string) {
+      return this.pairs.filter((pair) => pair[0] === `${name}`).map((pair) => pair[1]);
+    }
+    has(name: string) {
+      return this.get(name) !== null;
+    }
+    append(name: string, value: string) {
+      this.#become([...this.pairs, [`${name}`, `${value}`]]);
+    }
+    delete(name: string) {
+      this.#become(this.pairs.filter((pair) => pair[0] !== `${name}`));
+    }
     set(name: string, value: string) {
       const first = this.pairs.findIndex((pair) => pair[0] === `${name}`);
       const others = this.pairs.filter((pair) => pair[0] !== `${name}`);
       this.#become(others.toSpliced(first < 0 ? others.length : first, 0, [`${name}`, `${value}`]));
     }
-    sort() { this.#become(this.pairs.toSorted(([a], [b]) => (a < b ? -1 : a > b ? 1 : 0))); }
-    forEach(visit: (value: string, name: string) => void) { for (const [name, value] of this.pairs) visit(value, name); }
-    keys() { return this.pairs.map((pair) => pair[0]).values(); }
-    values() { return this.pairs.map((pair) => pair[1]).values(); }
-    entries() { return this.pairs.map((pair) => [...pair]).values(); }
-    [Symbol.iterator]() { return this.entries(); }
-    toString(): string { return ask("printQuery", this.pairs); }
+    sort() {
+      this.#become(this.pairs.toSorted(([a], [b]) => (a < b ? -1 : a > b ? 1 : 0)));
+    }
+    forEach(visit: (value: string, name: string) => void) {
+      for (const [name, value] of this.pairs) visit(value, name);
+    }
+    keys() {
+      return this.pairs.map((pair) => pair[0]).values();
+    }
+    values() {
+      return this.pairs.map((pair) => pair[1]).values();
+    }
+    entries() {
+      return this.pairs.map((pair) => [...pair]).values();
+    }
+    [Symbol.iterator]() {
+      return this.entries();
+    }
+    toString(): string {
+      return ask("printQuery", this.pairs);
+    }
   }
 
   class URL {
@@ -107,13 +151,21 @@ function define(host: (question: string) => string): void {
       owners.set(query, this);
       return query;
     }
-    toString() { return this.parts.href; }
-    toJSON() { return this.parts.href; }
+    toString() {
+      return this.parts.href;
+    }
+    toJSON() {
+      return this.parts.href;
+    }
   }
   for (const part of Object.keys(new URL("a:").parts)) {
     Object.defineProperty(URL.prototype, part, {
-      get(this: URL) { return this.parts[part]; },
-      set(this: URL, text: string) { this.parts = ask("url", this.parts.href, null, { [part]: `${text}` }); },
+      get(this: URL) {
+        return this.parts[part];
+      },
+      set(this: URL, text: string) {
+        this.parts = ask("url", this.parts.href, null, { [part]: `${text}` });
+      },
     });
   }
 
@@ -122,22 +174,38 @@ function define(host: (question: string) => string): void {
     if (typeof value !== "object" || value === null) return value;
     if (made.has(value)) return made.get(value);
     const whole = value instanceof Date || value instanceof RegExp || ArrayBuffer.isView(value);
-    const twin: object = whole ? Reflect.construct(value.constructor, [value])
-      : value instanceof Map ? new Map() : value instanceof Set ? new Set()
-      : Array.isArray(value) ? new Array(value.length) : {};
+    const twin: object = whole
+      ? Reflect.construct(value.constructor, [value])
+      : value instanceof Map
+      ? new Map()
+      : value instanceof Set
+      ? new Set()
+      : Array.isArray(value)
+      ? new Array(value.length)
+      : {};
     made.set(value, twin);
-    if (value instanceof Map) value.forEach((item, key) => (twin as typeof value).set(clone(key, made), clone(item, made)));
-    else if (value instanceof Set) value.forEach((item) => (twin as typeof value).add(clone(item, made)));
+    if (value instanceof Map) {
+      value.forEach((item, key) => (twin as typeof value).set(clone(key, made), clone(item, made)));
+    } else if (value instanceof Set) value.forEach((item) => (twin as typeof value).add(clone(item, made)));
     else if (!whole) {
       for (const [key, item] of Object.entries(value)) {
-        Object.defineProperty(twin, key, { value: clone(item, made), enumerable: true, writable: true, configurable: true });
+        Object.defineProperty(twin, key, {
+          value: clone(item, made),
+          enumerable: true,
+          writable: true,
+          configurable: true,
+        });
       }
     }
     return twin;
   }
 
   Object.assign(globalThis, {
-    TextEncoder, TextDecoder, URL, URLSearchParams, DOMException,
+    TextEncoder,
+    TextDecoder,
+    URL,
+    URLSearchParams,
+    DOMException,
     atob: (text: string) => ask("atob", `${text}`),
     btoa: (text: string) => ask("btoa", `${text}`),
     structuredClone: (value: unknown) => clone(value, new Map()),

@@ -25,7 +25,12 @@ const VALUES = {
 };
 
 /** Two numbers of candidates with one hash. `null` if there are hashes but no such pair. */
-function findPair(search: Search, input: Input, leaves: Place[], valueOf: (i: number) => number | string): [number, number] | null | undefined {
+function findPair(
+  search: Search,
+  input: Input,
+  leaves: Place[],
+  valueOf: (i: number) => number | string,
+): [number, number] | null | undefined {
   const rewrite = search.pair.rewrite!;
   const { guest } = rewrite;
   const traceOf = (i: number): unknown[] => {
@@ -37,14 +42,17 @@ function findPair(search: Search, input: Input, leaves: Place[], valueOf: (i: nu
   const found = limited(SEARCH_MS, () => {
     const samples = [0, 1, 2].map(traceOf);
     const isHash = (at: number) =>
-      samples.every((trace, i) => Number.isInteger(trace[at]) && Math.abs(trace[at] as number) > 2 ** 16 && trace[at] !== valueOf(i)) &&
+      samples.every((trace, i) =>
+        Number.isInteger(trace[at]) && Math.abs(trace[at] as number) > 2 ** 16 && trace[at] !== valueOf(i)
+      ) &&
       new Set(samples.map((trace) => trace[at])).size === samples.length;
     const at = Array.from({ length: samples[0]!.length }, (_, i) => i).find(isHash);
     if (at === undefined) return undefined;
     const owners = new Map<unknown, number>();
     for (let i = 0; i < CANDIDATES; i++) {
       const hash = traceOf(i)[at];
-      if (typeof hash === "number" && owners.has(hash)) return [owners.get(hash)!, i] as [number, number];
+      const owner = typeof hash === "number" ? owners.get(hash) : undefined;
+      if (owner !== undefined && valueOf(owner) !== valueOf(i)) return [owner, i] as [number, number];
       owners.set(hash, i);
     }
     return null;

@@ -1,6 +1,6 @@
 // The search among large inputs, and endless ones.
 
-import { type Growth, grown, withCycle } from "../inputs/grow.ts";
+import { type Filling, grown, type Growth, withCycle } from "../inputs/grow.ts";
 import type { Input } from "../values/input.ts";
 import { printExact } from "../values/print.ts";
 import { copy, shapesOf, weightOf } from "../values/shape.ts";
@@ -8,21 +8,34 @@ import { LARGE, SMALL } from "./pair.ts";
 import type { Search } from "./search.ts";
 import { confirm, withMargin } from "./settle.ts";
 
+const FILLINGS: Filling[] = ["ascending", "same", "scattered", "ascending", "varied", "same", "varied"];
 const CYCLES = 80;
 const LARGEST = 200_000;
 /** Still more arguments than a call can take, and half the wait for a quadratic original. */
 const SLOW_SIZE = 140_000;
+const DEEP_SIZE = 20_000;
+const DEEP_MS = 9000;
 /** Both sides are compared in full up to this weight. Above it the rewrite runs alone, to see whether it survives. */
 const COMPARED_WEIGHT = 150_000;
 
 /** Sizes, each with how many inputs of that size to try. Those next to the code's constants come first. */
 function schedule({ domain, random }: Search): [number, number][] {
-  const constants = [...new Set(random.shuffled(domain.mined.numbers))].filter((n) => Number.isInteger(n) && n >= 8 && n <= LARGEST);
+  const constants = [...new Set(random.shuffled(domain.mined.numbers))].filter((n) =>
+    Number.isInteger(n) && n >= 8 && n <= LARGEST
+  );
   const tries = (size: number) => (size <= 300 ? 12 : size <= 10_000 ? 8 : 3);
   const near = constants.slice(0, 5).flatMap((n) => (n > 10_000 ? [n, n + 50] : [n, n + 1, n - 1, 2 * n]));
   return [
     ...near.map((size): [number, number] => [size, tries(size)]),
-    [33, 12], [65, 12], [129, 8], [256, 16], [257, 8], [1025, 6], [5000, 3], [66_000, 1], [LARGEST, 3],
+    [33, 12],
+    [65, 12],
+    [129, 8],
+    [256, 16],
+    [257, 8],
+    [1025, 6],
+    [5000, 5],
+    [66_000, 2],
+    [LARGEST, 4],
   ].sort((a, b) => a[0]! - b[0]!) as [number, number][];
 }
 
@@ -35,14 +48,14 @@ function growInput(search: Search, growth: Growth): Input | undefined {
     const generator = search.generator(0.3);
     const input = grown(generator, parent, growth);
     // The precondition is likely to say the same of a short series as of a long one, and says it much sooner.
-    if (input && (growth.size < 1000 || pair.admits(shortened(input, 50), LARGE))) return input;
+    if (input && (growth.size < 1000 || pair.admits(resized(input, 50), LARGE))) return input;
   }
   return undefined;
 }
 
-function shortened(input: Input, size: number): Input {
+function resized(input: Input, size: number): Input {
   const short = copy(input);
-  for (const shape of shapesOf(short)) if (shape.kind === "series" || shape.kind === "chain") shape.count = Math.min(shape.count, size);
+  for (const shape of shapesOf(short)) if (shape.kind === "series" || shape.kind === "chain") shape.count = size;
   return short;
 }
 
@@ -71,30 +84,49 @@ export function exploreLarge(search: Search): void {
   let slowRuns = 0;
   for (const [size, tries] of schedule(search)) {
     for (let i = 0; i < tries + (pending.length > 0 ? 1 : 0) && !search.difference; i++) {
-      const filling = size === LARGEST ? (["scattered", "same", "varied"] as const)[i % 3]! : random.pick(["same", "varied", "varied", "scattered"] as const);
-      const input = growInput(search, { size, filling, all: random.chance(0.4), keep: size < LARGEST && random.chance(0.6) });
+      const filling = FILLINGS[i % FILLINGS.length]!;
+      const input = growInput(search, {
+        size,
+        filling,
+        all: random.chance(0.4),
+        keep: size < LARGEST && random.chance(0.6),
+      });
       if (input === undefined) continue;
-      const compared = weightOf(input) <= COMPARED_WEIGHT && (slowRuns < 4 || size < 300);
+      const compared = weightOf(input) <= COMPARED_WEIGHT && (slowRuns + search.laborious.length < 4 || size < 300);
       const finding = compared ? search.test(input, LARGE, false) : undefined;
       search.settle();
       const slow = finding?.kind === "excused" && (finding.stuck === "fuel" || finding.stuck === "time");
       slowRuns += Number(slow);
-      if ((compared && !slow) || size < 1000 || !crashes(search, input) || !pair.admits(input, { ...LARGE, ms: 4 * LARGE.ms })) continue;
+      if (
+        (compared && !slow) || size < 1000 || !crashes(search, input) ||
+        !pair.admits(input, { ...LARGE, ms: 4 * LARGE.ms })
+      ) continue;
       const { stuck } = pair.run(pair.original, input, LARGE, "blind");
       if (stuck === "fuel" || stuck === "time") pending.push(input);
       else if (stuck === undefined) decide(search, input, true);
     }
   }
+  if (!search.difference && search.laborious.length > 0) deepen(search, search.laborious[0]!);
   if (search.difference || pending.length === 0) return;
-  const smaller = shortened(pending[0]!, SLOW_SIZE);
+  const smaller = resized(pending[0]!, SLOW_SIZE);
   decide(search, crashes(search, smaller) && pair.admits(smaller, LARGE) ? smaller : pending[0]!, false);
+}
+
+/** An input that makes a rewrite quadratic often makes its recursion deep too, as sorted data does to quicksort. */
+function deepen(search: Search, laborious: Input): void {
+  const input = resized(laborious, DEEP_SIZE);
+  const overflows = search.pair.admits(input, LARGE) &&
+    search.pair.fresh("rewrite", input, DEEP_MS).seen.stuck === "stack";
+  if (overflows) decide(search, input, false);
 }
 
 function decide(search: Search, input: Input, quick: boolean): void {
   const { pair } = search;
   const larger = withMargin(input);
   // Where the original is known to be quick, a larger input is tried first, which overflows on any engine.
-  const roomy = quick && weightOf(larger) > weightOf(input) && pair.admits(larger, LARGE) ? confirm(pair, larger) : undefined;
+  const roomy = quick && weightOf(larger) > weightOf(input) && pair.admits(larger, LARGE)
+    ? confirm(pair, larger)
+    : undefined;
   const settled = typeof roomy === "object" ? roomy : confirm(pair, input);
   if (settled === "excused") search.doubt = { doubt: "unsettled", calls: printExact(input.items[0]) };
   else if (typeof settled !== "string") search.difference = settled;

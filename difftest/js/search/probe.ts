@@ -23,7 +23,10 @@ function stepInto(owner: string, { kind, items, keys }: Shape, index: number): s
 }
 
 function expressionOf([root, ...steps]: Trail): string | undefined {
-  return steps.reduce<string | undefined>((owner, [shape, index]) => owner && stepInto(owner, shape, index), ROOTS[root![1]]);
+  return steps.reduce<string | undefined>(
+    (owner, [shape, index]) => owner && stepInto(owner, shape, index),
+    ROOTS[root![1]],
+  );
 }
 
 /** The first place other than `except` at which a snapshot holds this object. */
@@ -42,7 +45,9 @@ function otherPlace(state: Shape, object: Shape, except: string): string | undef
 function probeOfCallbacks(original: Step, rewrite: Step): Probe | undefined {
   const logOf = ({ callbacks, state }: Step) =>
     callbacks.map(({ call: { items: [callee, ...given] } }) => {
-      const position = (state.items[0] as Shape).items.findIndex((it) => isShape(it) && it.origin === (callee as Shape).origin);
+      const position = (state.items[0] as Shape).items.findIndex((it) =>
+        isShape(it) && it.origin === (callee as Shape).origin
+      );
       return [position, ...given];
     });
   const [a, b] = [logOf(original), logOf(rewrite)];
@@ -70,7 +75,10 @@ export function probeOf(original: Step, rewrite: Step | undefined): Probe | unde
   if (!place) return undefined;
   const [holder, index] = fork.trail.at(-1)!;
   const [x, y] = [holder.items[index], holder.partner!.items[index]];
-  const probe = (actual: string, expected: Value) => (isShape(expected) ? undefined : { actual, expected: printPrimitive(expected) });
+  const probe = (
+    actual: string,
+    expected: Value,
+  ) => (isShape(expected) ? undefined : { actual, expected: printPrimitive(expected) });
   const isHole = (value: Value) => isShape(value) && value.kind === "hole";
 
   if (isHole(x) || isHole(y)) return probe(`${index} in ${expressionOf(fork.trail.slice(0, -1))}`, !isHole(x));
@@ -82,13 +90,19 @@ export function probeOf(original: Step, rewrite: Step | undefined): Probe | unde
     const other = sharedInOriginal ? inOriginal : inRewrite;
     return other === undefined ? undefined : probe(`${place} === ${other}`, sharedInOriginal);
   }
-  if ((x.kind === "bare") !== (y.kind === "bare")) return probe(`Object.getPrototypeOf(${place}) === null`, x.kind === "bare");
+  if ((x.kind === "bare") !== (y.kind === "bare")) {
+    return probe(`Object.getPrototypeOf(${place}) === null`, x.kind === "bare");
+  }
   if (x.kind !== y.kind || x.tag !== y.tag) {
     const usual: Record<string, string> = { array: "Array", object: "Object", set: "Set", map: "Map", date: "Date" };
     const names = [x, y].map(({ tag, kind }) => tag || usual[kind]);
-    return names.every((name) => name && /^\w+$/.test(name)) && names[0] !== names[1] ? probe(`${place}.constructor.name`, names[0]) : undefined;
+    return names.every((name) => name && /^\w+$/.test(name)) && names[0] !== names[1]
+      ? probe(`${place}.constructor.name`, names[0])
+      : undefined;
   }
   const length = x.items.length - x.keys.length;
-  if (length !== y.items.length - y.keys.length) return probe(`[...${place}].length`, x.kind === "map" ? length / 2 : length);
+  if (length !== y.items.length - y.keys.length) {
+    return probe(`[...${place}].length`, x.kind === "map" ? length / 2 : length);
+  }
   return length === 0 ? probe(`JSON.stringify(Object.keys(${place}))`, JSON.stringify(x.keys)) : undefined;
 }

@@ -14,6 +14,7 @@ import { fingerprint, isCollection, type Shape, shapesOf, strideOf } from "../va
 import { Coverage } from "./coverage.ts";
 import { type Finding, LARGE, type Pair, SMALL, type Suspect } from "./pair.ts";
 import { settle } from "./settle.ts";
+import { isMerelySlow } from "./slow.ts";
 import { bisect, type Compared, copyOperands, type Laboratory, solveLinear } from "./steer.ts";
 
 export type Doubt =
@@ -43,6 +44,8 @@ export class Search implements Laboratory {
   readonly corpus: Input[] = [];
   /** Those on which the original returned. */
   readonly returning: Input[] = [];
+  /** Large inputs that the original finished and the rewrite, though it makes progress, did not. */
+  readonly laborious: Input[] = [];
   admitted = 0;
   returned = 0;
   largest = 0;
@@ -91,7 +94,10 @@ export class Search implements Laboratory {
       }
       this.settle();
       // Some functions do a lot of work on every input.
-      if (this.returned === 0 && this.agreed.length < this.admitted && this.#attempts > this.#patience && this.#allowance.fuel < LARGE.fuel / 4) {
+      if (
+        this.returned === 0 && this.agreed.length < this.admitted && this.#attempts > this.#patience &&
+        this.#allowance.fuel < LARGE.fuel / 4
+      ) {
         this.#allowance = { ...SMALL, fuel: 10 * this.#allowance.fuel };
         this.#patience = this.#attempts + WARM_UP / 8;
         this.#tried.clear();
@@ -103,13 +109,19 @@ export class Search implements Laboratory {
     const { random } = this;
     // Where few styles get past the assumptions and the function's own checks, those that did are used again.
     const picky = this.returning.length < this.#attempts / 2 && this.#fruitful.length > 0;
-    return new Generator(this.domain, random, picky && random.chance(0.5) ? random.pick(this.#fruitful) : chooseStyle(random, boldness));
+    return new Generator(
+      this.domain,
+      random,
+      picky && random.chance(0.5) ? random.pick(this.#fruitful) : chooseStyle(random, boldness),
+    );
   }
 
   /** An input to start from. */
   parent(): Input | undefined {
     const { random } = this;
-    if (this.#near.length > 0 && random.chance(this.agreed.length === 0 ? 1 : 0.05)) return random.pick(this.#near.slice(-12));
+    if (this.#near.length > 0 && random.chance(this.agreed.length === 0 ? 1 : 0.05)) {
+      return random.pick(this.#near.slice(-12));
+    }
     return random.pick(random.chance(0.5) || this.returning.length === 0 ? this.corpus : this.returning);
   }
 
@@ -118,7 +130,9 @@ export class Search implements Laboratory {
     const parent = this.#attempts < WARM_UP / 8 ? undefined : this.parent();
     // Where new inputs are mostly turned away, neighbours of admitted ones fare better.
     const choice = this.random.between(this.admitted < this.#attempts / 4 ? 70 : 0, 199);
-    const fresh = (input: Input) => (this.#tried.has(fingerprint(input)) ? (this.#attempts++, SKIPPED) : this.test(input));
+    const fresh = (
+      input: Input,
+    ) => (this.#tried.has(fingerprint(input)) ? (this.#attempts++, SKIPPED) : this.test(input));
     if (parent === undefined || choice < 100) {
       const finding = fresh(generator.input());
       if (finding.kind === "same" && !finding.original.steps[0]!.threw) this.#fruitful.push(generator.style);
@@ -175,6 +189,13 @@ export class Search implements Laboratory {
     if (this.#suspect === undefined) return;
     const { suspect, allowance, repeated, fertile } = this.#suspect;
     this.#suspect = undefined;
+    if (
+      allowance === LARGE && suspect.mismatch.aspect === "hang" &&
+      isMerelySlow(this.pair, suspect.source as Input, LARGE)
+    ) {
+      this.laborious.push(suspect.source as Input);
+      return;
+    }
     if (suspect.rewrite.stuck === "fuel" && this.pair.withoutFuel(suspect).kind === "same") {
       if (!repeated) this.#record(suspect.source as Input, suspect.original, fertile);
       return;
@@ -192,12 +213,16 @@ export class Search implements Laboratory {
 
   trace(input: Input): Compared[] {
     const { original, rewrite, precondition } = this.pair;
-    const traces = [precondition, original, rewrite].map((side) => side && (side.guest.meter.trace = side.guest.array()));
+    const traces = [precondition, original, rewrite].map((side) =>
+      side && (side.guest.meter.trace = side.guest.array())
+    );
     this.test(input);
     this.#stopTracing();
     const all: Compared[] = [];
     traces.forEach((trace, side) => {
-      for (let i = 0; trace && i < trace.length; i += 3) all.push({ site: `${side} ${trace[i]}`, left: trace[i + 1], right: trace[i + 2] });
+      for (let i = 0; trace && i < trace.length; i += 3) {
+        all.push({ site: `${side} ${trace[i]}`, left: trace[i + 1], right: trace[i + 2] });
+      }
     });
     return all;
   }
@@ -206,7 +231,9 @@ export class Search implements Laboratory {
 /** The greatest length or depth in the arguments. */
 function sizeOf(input: Input): number {
   const calls = callsOf(input);
-  const size = (shape: Shape) => (isCollection(shape) ? shape.items.length / strideOf(shape) : shape.kind === "function" ? 0 : shape.count);
+  const size = (
+    shape: Shape,
+  ) => (isCollection(shape) ? shape.items.length / strideOf(shape) : shape.kind === "function" ? 0 : shape.count);
   const values = shapesOf(input.items[0]).slice(1).filter((shape) => !calls.includes(shape));
   return values.reduce((largest, shape) => Math.max(largest, size(shape)), 0);
 }

@@ -4,7 +4,7 @@ import { compare, isExhaustion, LOOKALIKES } from "../run/compare.ts";
 import type { Source } from "../run/observe.ts";
 import type { Allowance } from "../run/side.ts";
 import { callsOf, followUpsOf, type Input, inputOf } from "../values/input.ts";
-import { copy, shapesOf, weightOf } from "../values/shape.ts";
+import { copy, isSized, shapesOf, weightOf } from "../values/shape.ts";
 import { LARGE, type Pair, SMALL, type Suspect } from "./pair.ts";
 import { distinguished, shrink } from "./shrink.ts";
 
@@ -36,8 +36,7 @@ function withHistory(pair: Pair, input: Input, history: readonly Input[]): Suspe
 export function withMargin(input: Input): Input {
   const larger = copy(input);
   for (const shape of shapesOf(larger)) {
-    const sized = shape.kind === "series" || shape.kind === "chain" || shape.kind === "text";
-    if (sized && shape.count < MAX_SIZE / 2) shape.count = Math.min(shape.count * STACK_MARGIN, MAX_SIZE);
+    if (isSized(shape) && shape.count < MAX_SIZE / 2) shape.count = Math.min(shape.count * STACK_MARGIN, MAX_SIZE);
   }
   return larger;
 }

@@ -5,7 +5,17 @@ import { constantCallback } from "../inputs/callbacks.ts";
 import { INHERITED_NAMES } from "../values/assumptions.ts";
 import { callsOf, type Input } from "../values/input.ts";
 import {
-  copy, instanceAt, isRecord, isShape, type Shape, shapesOf, strideOf, substitute, textOf, type Value, weightOf,
+  copy,
+  instanceAt,
+  isRecord,
+  isShape,
+  type Shape,
+  shapesOf,
+  strideOf,
+  substitute,
+  textOf,
+  type Value,
+  weightOf,
 } from "../values/shape.ts";
 
 /** More than any ordinary input of a sensible size. */
@@ -15,14 +25,19 @@ function oddness(value: Primitive): number {
   if (typeof value === "string") {
     if (INHERITED_NAMES.includes(value)) return EXOTIC;
     let cost = value === "" ? 1.5 : 0;
-    for (const character of value) cost += /[a-c]/.test(character) ? 1 + (character.charCodeAt(0) - 97) / 8 : /[ -~]/.test(character) ? 2 : 5;
+    for (const character of value) {
+      cost += /[a-c]/.test(character) ? 1 + (character.charCodeAt(0) - 97) / 8 : /[ -~]/.test(character) ? 2 : 5;
+    }
     return cost;
   }
-  if (typeof value !== "number" && typeof value !== "bigint") return value === false || value === true ? 0.5 + Number(value) / 8 : 2;
+  if (typeof value !== "number" && typeof value !== "bigint") {
+    return value === false || value === true ? 0.5 + Number(value) / 8 : 2;
+  }
   const number = Number(value);
   if (!Number.isFinite(number) || Object.is(number, -0)) return EXOTIC + Number(number < 0);
   const digits = String(Math.abs(number)).replace(/0+$/, "").length;
-  return Math.log2(1 + Math.abs(number)) + digits / 4 + (number < 0 ? 2 : 0) + (Number.isInteger(number) ? 0 : 6 + digits) + Number(number === 0) * 1.5;
+  return Math.log2(1 + Math.abs(number)) + digits / 4 + (number < 0 ? 2 : 0) +
+    (Number.isInteger(number) ? 0 : 6 + digits) + Number(number === 0) * 1.5;
 }
 
 const TRAIT_COST = { none: 0, counts: 5, throws: EXOTIC, mutates: EXOTIC + 10 };
@@ -49,7 +64,9 @@ function* simplerThan(value: Primitive): Generator<Primitive> {
     yield* [1, 2, 0, 3, -1, 0.5, 1.5, 0.1, Math.abs(value), Math.trunc(value) + 0];
     if (!Number.isFinite(value)) return yield* [10, 1000, 2 ** 31, 2 ** 53, 1e308, Infinity];
     for (const digits of [1, 2, 4, 8]) yield Number(value.toPrecision(digits));
-    yield* [value / 1e10, value / 1000, value / 10, value / 2].map((it) => (Number.isInteger(value) ? Math.trunc(it) + 0 : it));
+    yield* [value / 1e10, value / 1000, value / 10, value / 2].map((
+      it,
+    ) => (Number.isInteger(value) ? Math.trunc(it) + 0 : it));
     if (Math.abs(value) < 40) yield value - Math.sign(value);
   } else if (typeof value === "string") {
     yield* ["a", "b", "", "c"];
@@ -114,11 +131,34 @@ function* replacements(item: Value, index: number, holder: Shape): Generator<Edi
   yield put(copy);
 }
 
+/** Renames the code units of all strings to `a`, `b`, `c`, which keeps every equality among them. */
+function spellPlainly(root: Input): void {
+  const letters = new Map<string, string>();
+  const letterFor = (unit: string): string => {
+    if (!letters.has(unit)) letters.set(unit, String.fromCharCode(97 + letters.size));
+    return letters.get(unit)!;
+  };
+  for (const shape of shapesOf(root)) {
+    if (shape.kind === "regexp" || shape.kind === "error") continue;
+    shape.items = shape.items.map((item) => (typeof item === "string" ? item.split("").map(letterFor).join("") : item));
+  }
+}
+
 function* edits(shape: Shape, input: Input, keepSizes: boolean): Generator<Edit> {
   const { kind, items, keys, count } = shape;
+  if (shape === input) yield spellPlainly;
   if (shape === input || shape === input.items[1] || kind === "regexp" || kind === "error") return;
   if ((kind === "series" || kind === "text" || kind === "chain") && !keepSizes) {
-    const smaller = [1, 2, 8, 2 ** Math.floor(Math.log2(count) / 2), count >> 1, 2 ** Math.floor(Math.log2(count)), count - (count >> 3), count - 1];
+    const smaller = [
+      1,
+      2,
+      8,
+      2 ** Math.floor(Math.log2(count) / 2),
+      count >> 1,
+      2 ** Math.floor(Math.log2(count)),
+      count - (count >> 3),
+      count - 1,
+    ];
     for (const size of new Set(smaller)) if (size > 0 && size < count) yield (it) => it.count = size;
   }
   yield* removals(shape, strideOf(shape));
@@ -130,7 +170,9 @@ function* edits(shape: Shape, input: Input, keepSizes: boolean): Generator<Edit>
   }
   if (!isRecord(shape)) return;
   for (const key of keys) {
-    for (const simpler of ["a", "b", "c"]) if (oddness(simpler) < oddness(key)) yield (_, root) => substitute(root, key, simpler);
+    for (const simpler of ["a", "b", "c"]) {
+      if (oddness(simpler) < oddness(key)) yield (_, root) => substitute(root, key, simpler);
+    }
   }
 }
 

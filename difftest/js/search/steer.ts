@@ -37,8 +37,10 @@ function varying(input: Input, place: Place, everywhere: boolean): (value: numbe
 }
 
 const around = (x: number): number[] =>
-  Math.abs(x) >= 2 ** 53 ? [x, adjacent(x, 1), adjacent(x, -1)]
-    : Number.isInteger(x) ? [x + 0, x + 1, x - 1]
+  Math.abs(x) >= 2 ** 53
+    ? [x, adjacent(x, 1), adjacent(x, -1)]
+    : Number.isInteger(x)
+    ? [x + 0, x + 1, x - 1]
     : [x, Math.floor(x) + 0, Math.ceil(x) + 0, adjacent(x, 1), adjacent(x, -1)];
 
 /** Where one operand is a piece of the input, makes that piece the other operand. */
@@ -50,7 +52,11 @@ export function copyOperands(lab: Laboratory, generator: Generator, input: Input
     for (const [seen, wanted] of [[left, right], [right, left]]) {
       if (seen === wanted || typeof seen !== typeof wanted) continue;
       const place = places.find((it) => holds(valueAt(it), seen as number | string));
-      if (place) for (const next of rewritten(generator, input, place, seen as number | string, wanted as number | string)) lab.test(next);
+      if (place) {
+        for (const next of rewritten(generator, input, place, seen as number | string, wanted as number | string)) {
+          lab.test(next);
+        }
+      }
     }
   }
 }
@@ -59,26 +65,41 @@ export function copyOperands(lab: Laboratory, generator: Generator, input: Input
 function holds(value: unknown, operand: number | string): boolean {
   if (typeof operand === "string") return typeof value === "string" && value.includes(operand);
   if (typeof operand !== "number") return false;
-  if (typeof value === "string") return value.length === operand || (operand > 0 && value.includes(String.fromCharCode(operand)));
-  return value === operand || (isShape(value as Shape) && isCollection(value as Shape) && (value as Shape).items.length === operand);
+  if (typeof value === "string") {
+    return value.length === operand || (operand > 0 && value.includes(String.fromCharCode(operand)));
+  }
+  return value === operand ||
+    (isShape(value as Shape) && isCollection(value as Shape) && (value as Shape).items.length === operand);
 }
 
-function rewritten(generator: Generator, input: Input, place: Place, seen: number | string, wanted: number | string): Input[] {
+function rewritten(
+  generator: Generator,
+  input: Input,
+  place: Place,
+  seen: number | string,
+  wanted: number | string,
+): Input[] {
   const value = valueAt(place);
   const put = varying(input, place, generator.random.chance(0.3));
-  if (typeof wanted === "string") return [put((value as string).replace(seen as string, () => wanted.slice(0, MAX_LENGTH)))];
+  if (typeof wanted === "string") {
+    return [put((value as string).replace(seen as string, () => wanted.slice(0, MAX_LENGTH)))];
+  }
   if (typeof value === "number") return around(wanted).map(put);
   const whole = around(wanted).filter((it) => Number.isInteger(it) && it >= 0);
   const lengths = whole.filter((it) => it <= MAX_LENGTH);
   if (typeof value === "string") {
     if (value.length === seen) return lengths.map((length) => put(value.padEnd(length, value || "a").slice(0, length)));
-    return whole.map((code) => put(value.replace(String.fromCharCode(seen as number), () => String.fromCharCode(code))));
+    return whole.map((code) =>
+      put(value.replace(String.fromCharCode(seen as number), () => String.fromCharCode(code)))
+    );
   }
   const position = shapesOf(input).indexOf(value as Shape);
   return lengths.map((length) => {
     const resized = copy(input);
     const shape = shapesOf(resized)[position]!;
-    for (let tries = length - shape.items.length; tries > 0; tries--) shape.items.push(...anotherElement(generator, shape, place.actual));
+    for (let tries = length - shape.items.length; tries > 0; tries--) {
+      shape.items.push(...anotherElement(generator, shape, place.actual));
+    }
     shape.items.splice(length * strideOf(shape));
     return resized;
   });
@@ -98,7 +119,9 @@ export function solveLinear(lab: Laboratory, { random }: Generator, input: Input
   if (!Number.isFinite(x)) return;
   const put = varying(input, place, random.chance(0.5));
   const [before, after] = [lab.trace(input), lab.trace(put(x + 1))];
-  const gap = ({ left, right }: Compared) => (typeof left === "number" && typeof right === "number" ? left - right : NaN);
+  const gap = (
+    { left, right }: Compared,
+  ) => (typeof left === "number" && typeof right === "number" ? left - right : NaN);
   const roots = new Map<string, number[]>();
   const later = Map.groupBy(after, ({ site }) => site);
   for (const compared of before) {
@@ -112,7 +135,9 @@ export function solveLinear(lab: Laboratory, { random }: Generator, input: Input
     }
     roots.set(compared.site, found);
   }
-  for (const values of random.shuffled([...roots.values()]).slice(0, 5)) for (const value of values) lab.test(put(value));
+  for (const values of random.shuffled([...roots.values()]).slice(0, 5)) {
+    for (const value of values) lab.test(put(value));
+  }
 }
 
 /** Finds neighbouring numbers on which the original does different things. A rewrite often jumps one step away. */

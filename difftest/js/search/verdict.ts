@@ -54,7 +54,8 @@ function narrowClass({ source, mismatch, original }: Suspect): Named | undefined
   return mismatch.aspect === "callbacks" ? "pure-callbacks" : firstBroken(source, ["integers"]);
 }
 
-const rank = ({ source, mismatch }: Suspect): number => costOf(source as Input) + (mismatch.aspect === "callbacks" ? 40 : 0);
+const rank = ({ source, mismatch }: Suspect): number =>
+  costOf(source as Input) + (mismatch.aspect === "callbacks" ? 40 : 0);
 
 /** Searches on with each narrow class ruled out. That finds a plainer input, or shows that there is none. */
 export function explain({ codes, domain }: Pair, first: Suspect, budget: Budget): Difference {
@@ -62,7 +63,10 @@ export function explain({ codes, domain }: Pair, first: Suspect, budget: Budget)
   let added: Named[] = [];
   for (let name = narrowClass(first); name && !added.includes(name);) {
     added = [...added.filter((known) => known !== "finite" || name !== "integers"), name];
-    const narrowed = search(new Pair(codes, new Domain(domain.signature, domain.mined, [...domain.named, ...added])), budget);
+    const narrowed = search(
+      new Pair(codes, new Domain(domain.signature, domain.mined, [...domain.named, ...added])),
+      budget,
+    );
     if (narrowed.difference === undefined) return describe(best, domain, doubtOf(narrowed) ? [] : added);
     name = narrowClass(narrowed.difference);
     if (name === undefined || rank(narrowed.difference) < rank(best)) best = narrowed.difference;
@@ -78,5 +82,14 @@ export function verdictOf(finished: Search, budget: Budget): Verdict {
   if (doubt) return { inconclusive: doubt };
   if (domain.hasEmptyParameter()) return { inconclusive: { doubt: "unbuildable", types: [...domain.starved] } };
   const unreached = { original: coverage.original.unreached(), rewrite: coverage.rewrite?.unreached() ?? [] };
-  return { agree: { inputs: agreed.length, returned, largest, unreached, unbuilt: [...domain.unbuilt], starved: [...domain.starved] } };
+  return {
+    agree: {
+      inputs: agreed.length,
+      returned,
+      largest,
+      unreached,
+      unbuilt: [...domain.unbuilt],
+      starved: [...domain.starved],
+    },
+  };
 }

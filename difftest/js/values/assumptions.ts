@@ -6,10 +6,18 @@ import { isShape, type Shape, shapesOf } from "./shape.ts";
 export type Named = "finite" | "integers" | "no-negative-zero" | "plain-keys" | "no-throw" | "pure-callbacks";
 
 /** Deno removes `__proto__` from its own realm, though not from a guest's. */
-export const INHERITED_NAMES: readonly string[] = [...new Set([...Object.getOwnPropertyNames(Object.prototype), "__proto__"])];
+export const INHERITED_NAMES: readonly string[] = [
+  ...new Set([...Object.getOwnPropertyNames(Object.prototype), "__proto__"]),
+];
 
 /** The narrowest first. */
-export const ABOUT_INPUTS: readonly Named[] = ["no-negative-zero", "finite", "plain-keys", "pure-callbacks", "integers"];
+export const ABOUT_INPUTS: readonly Named[] = [
+  "no-negative-zero",
+  "finite",
+  "plain-keys",
+  "pure-callbacks",
+  "integers",
+];
 
 export function primitiveBreaks(value: Primitive, name: Named): boolean {
   if (typeof value === "string") return name === "plain-keys" && INHERITED_NAMES.includes(value);
@@ -21,7 +29,9 @@ export function primitiveBreaks(value: Primitive, name: Named): boolean {
 
 function shapeBreaks(shape: Shape, name: Named): boolean {
   if (name === "pure-callbacks") return shape.trait !== "none";
-  if (name === "plain-keys" && (shape.kind === "bare" || shape.keys.some((key) => primitiveBreaks(key, name)))) return true;
+  if (name === "plain-keys" && (shape.kind === "bare" || shape.keys.some((key) => primitiveBreaks(key, name)))) {
+    return true;
+  }
   // A `Float32Array` turns a large number into an infinity, and a tiny one into a zero.
   const stored = (item: Primitive) => (shape.tag === "Float32Array" ? Math.fround(item as number) : item);
   return shape.items.some((item) => !isShape(item) && primitiveBreaks(stored(item), name));

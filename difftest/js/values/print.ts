@@ -45,7 +45,9 @@ function printLevel(shape: Shape, print: (item: Value) => string, limit = Infini
   const elements = (): string => {
     const [first] = items;
     if (length === 1 && isShape(first) && first.kind === "series") return series(first);
-    if (shape.kind === "map") return `[${list(length / 2, (i) => `[${print(items[2 * i])}, ${print(items[2 * i + 1])}]`)}]`;
+    if (shape.kind === "map") {
+      return `[${list(length / 2, (i) => `[${print(items[2 * i])}, ${print(items[2 * i + 1])}]`)}]`;
+    }
     const last = items[length - 1];
     return `[${list(length, (i) => print(items[i]))}${isShape(last) && last.kind === "hole" ? "," : ""}]`;
   };
@@ -86,11 +88,15 @@ function printLevel(shape: Shape, print: (item: Value) => string, limit = Infini
     case "counter":
       return tag;
     case "text":
-      return [print(items[0]), `${print(items[1])}.repeat(${count})`, print(items[2])].filter((it) => it !== '""').join(" + ");
+      return [print(items[0]), `${print(items[1])}.repeat(${count})`, print(items[2])].filter((it) => it !== '""').join(
+        " + ",
+      );
     case "chain":
       return `Array.from({ length: ${count} }).reduce((inner, _, i) => ${asBody(print(items[0]))}, ${print(items[1])})`;
     case "cycle":
-      return `((inner) => Object.assign(inner, ${print(items[0])}))(${(items[0] as Shape).kind === "array" ? "[]" : "{}"})`;
+      return `((inner) => Object.assign(inner, ${print(items[0])}))(${
+        (items[0] as Shape).kind === "array" ? "[]" : "{}"
+      })`;
     case "inner":
       return "inner";
   }

@@ -5,11 +5,19 @@ import type { Primitive } from "../../../sandbox/js/wire.ts";
 export type Value = Primitive | Shape;
 
 export type Kind =
-  | "array" | "set" | "iterator" | "object" | "bare" | "symbol" | "hole"
+  | "array"
+  | "set"
+  | "iterator"
+  | "object"
+  | "bare"
+  | "symbol"
+  | "hole"
   /** `items` alternate between key and value. */
   | "map"
   /** `tag` is the name of the class, here and in the next two. An error's first item is its message. */
-  | "typed" | "error" | "instance"
+  | "typed"
+  | "error"
+  | "instance"
   /** `items` holds the time. */
   | "date"
   /** `items` holds source, flags and `lastIndex`. */
@@ -28,7 +36,8 @@ export type Kind =
   /** The string `items[0] + items[1].repeat(count) + items[2]`. */
   | "text"
   /** `items[1]` wrapped `count` times in `items[0]`, where an `inner` stands for what is wrapped. */
-  | "chain" | "inner"
+  | "chain"
+  | "inner"
   /** The array or object `items[0]`, in which an `inner` stands for the whole. */
   | "cycle";
 
@@ -74,6 +83,9 @@ export const isRecord = (shape: Shape): boolean => shape.kind === "object" || sh
 /** Whether items can come and go. */
 export const isCollection = ({ kind }: Shape): boolean =>
   kind === "array" || kind === "set" || kind === "map" || kind === "typed" || kind === "iterator";
+
+/** Whether it stands for something as large as its `count`. */
+export const isSized = ({ kind }: Shape): boolean => kind === "series" || kind === "text" || kind === "chain";
 
 /** How many items make one element. */
 export const strideOf = (shape: Shape): number => (shape.kind === "map" ? 2 : 1);
@@ -135,7 +147,7 @@ export function substitute(root: Shape, from: Primitive, to: Primitive): void {
   }
 }
 
-/** What a counter can be, by its source text. All numbers are whole and positive or zero. */
+/** What a counter can be, by its source text. Of each sort: the position, the next one, others, and last a scramble. */
 export const COUNTERS: Record<string, (i: number) => number | string> = {
   "i": (i) => i,
   "i + 1": (i) => i + 1,
@@ -143,6 +155,7 @@ export const COUNTERS: Record<string, (i: number) => number | string> = {
   "i % 7": (i) => i % 7,
   "Math.imul(i, 2654435761) >>> 12": (i) => Math.imul(i, 2654435761) >>> 12,
   '"k" + i': (i) => "k" + i,
+  '"k" + (i + 1)': (i) => "k" + (i + 1),
   '"k" + (i % 7)': (i) => "k" + (i % 7),
   "(Math.imul(i, 2654435761) >>> 0).toString(36)": (i) => (Math.imul(i, 2654435761) >>> 0).toString(36),
 };

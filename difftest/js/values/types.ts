@@ -100,7 +100,9 @@ export class Types {
     }
     if (type.kind === "union") {
       const element = isShape(value) && value.kind === "iterator" && iteratedType(type.members);
-      if (element) return value.items.every((item) => this.fits(item, element)) ? { kind: "array", element } : undefined;
+      if (element) {
+        return value.items.every((item) => this.fits(item, element)) ? { kind: "array", element } : undefined;
+      }
       for (const member of type.members) {
         const found = this.#match(value, member);
         if (found) return found;
@@ -121,8 +123,14 @@ export class Types {
     const [start, hole] = [type.texts[part]!, type.holes[part]];
     if (hole === undefined || !text.startsWith(start)) return text === start;
     const last = part === type.holes.length - 1;
-    for (let end = last ? Math.max(start.length, text.length - type.texts[part + 1]!.length) : start.length; end <= text.length; end++) {
-      if (this.fitsAsText(text.slice(start.length, end), hole) && this.#spells(text.slice(end), type, part + 1)) return true;
+    for (
+      let end = last ? Math.max(start.length, text.length - type.texts[part + 1]!.length) : start.length;
+      end <= text.length;
+      end++
+    ) {
+      if (this.fitsAsText(text.slice(start.length, end), hole) && this.#spells(text.slice(end), type, part + 1)) {
+        return true;
+      }
     }
     return false;
   }
@@ -136,7 +144,9 @@ export class Types {
 
   #holds(shape: Shape, type: Type): boolean {
     // Only a user's sample holds instances, and what their prototypes provide is not in the shape.
-    if (shape.kind === "instance" || shape.kind === "error") return type.kind === "object" || type.kind === "unsupported";
+    if (shape.kind === "instance" || shape.kind === "error") {
+      return type.kind === "object" || type.kind === "unsupported";
+    }
     switch (type.kind) {
       case "array":
       case "set":
@@ -146,8 +156,12 @@ export class Types {
         break;
       case "tuple": {
         const { length } = shape.items;
-        if (shape.kind !== "array" || length < type.required || (!type.rest && length > type.elements.length)) return false;
-        if (shape.items.some((item, i) => i < type.elements.length && isShape(item) && item.kind === "series")) return false;
+        if (shape.kind !== "array" || length < type.required || (!type.rest && length > type.elements.length)) {
+          return false;
+        }
+        if (shape.items.some((item, i) => i < type.elements.length && isShape(item) && item.kind === "series")) {
+          return false;
+        }
         break;
       }
       case "typedArray":
@@ -156,9 +170,12 @@ export class Types {
       case "object": {
         if (shape.kind === "dictionary") {
           const { index, properties } = type;
-          return index !== null && properties.every(({ optional }) => optional) && this.#holds(new Shape("map", shape.items), { kind: "map", ...index });
+          return index !== null && properties.every(({ optional }) => optional) &&
+            this.#holds(new Shape("map", shape.items), { kind: "map", ...index });
         }
-        if (!isRecord(shape) || type.properties.some(({ name, optional }) => !optional && !shape.keys.includes(name))) return false;
+        if (!isRecord(shape) || type.properties.some(({ name, optional }) => !optional && !shape.keys.includes(name))) {
+          return false;
+        }
         const declared = (key: string) => type.properties.some(({ name }) => name === key);
         const { index } = type;
         if (index && !shape.keys.every((key) => declared(key) || this.fitsAsText(key, index.key))) return false;

@@ -137,6 +137,17 @@ impl Pass<'_> {
         self.test("branch", expr, ["never true", "never false"]);
     }
 
+    /// A function that ends by masking or shifting bits may return a hash.
+    fn result(&mut self, expr: &Expr) {
+        use BinaryOp::{BitAnd, BitOr, BitXor, Mod, ZeroFillRShift};
+        if expr.as_bin().is_some_and(|it| matches!(it.op, BitAnd | BitOr | BitXor | Mod | ZeroFillRShift)) {
+            let slot = self.reserve(1);
+            self.wrap("key", &format!("{slot}, "), expr);
+        } else {
+            expr.visit_with(self);
+        }
+    }
+
     fn loop_body(&mut self, owner: &impl Spanned, body: &ast::Stmt) {
         let (tick, range) = (self.tick(owner, "is never entered"), range_of(body));
         self.insert(range.start, format!("{{ {tick}; "));
@@ -183,8 +194,15 @@ impl Visit for Pass<'_> {
         }
         let tick = self.tick(arrow, "is never called");
         self.insert(range.start, format!("({tick}, "));
-        arrow.body.visit_with(self);
+        match arrow.body.as_expr() {
+            Some(result) => self.result(result),
+            None => arrow.body.visit_with(self),
+        }
         self.insert(range.end, ")");
+    }
+
+    fn visit_return_stmt(&mut self, stmt: &ast::ReturnStmt) {
+        stmt.arg.iter().for_each(|result| self.result(result));
     }
 
     fn visit_catch_clause(&mut self, clause: &ast::CatchClause) {

@@ -42,6 +42,16 @@ fn a_slow_rewrite_is_not_a_wrong_one() {
 }
 
 #[test]
+fn a_quadratic_rewrite_does_not_hang() {
+    case(
+        "xs: string[]",
+        "return new Set(xs).size",
+        "return xs.filter((x, i) => xs.findIndex((y) => y === x) === i).length",
+    )
+    .agreement();
+}
+
+#[test]
 fn an_original_that_is_slow_on_every_input_gets_more_fuel() {
     case("x: 1 | 2", "let n = 0; while (n < 1e5) n++; return n + x", "return 1e5 + x").agreement();
 }

@@ -151,7 +151,8 @@ fn overflows_counters_and_the_stack() {
 #[test]
 fn an_original_that_expects_cycles_is_given_some() {
     let original = "const seen = new Set(); for (; l && !seen.has(l); l = l.next) seen.add(l); return seen.size";
-    let difference = case("l: List | null", original, "let n = 0; for (; l && n < 1e6; l = l.next) n++; return n").difference();
+    let difference =
+        case("l: List | null", original, "let n = 0; for (; l && n < 1e6; l = l.next) n++; return n").difference();
     assert_eq!(difference.calls, "[[((inner) => Object.assign(inner, { next: inner }))({})]]");
 }
 

@@ -37,7 +37,9 @@ export function firstRefused(original: Signature, rewrite: Signature): Overload 
       case "array":
         return assignable(from, { kind: "tuple", elements: [], required: 0, rest: to.element });
       case "tuple": {
-        if (from.kind === "array") return assignable({ kind: "tuple", elements: [], required: 0, rest: from.element }, to);
+        if (from.kind === "array") {
+          return assignable({ kind: "tuple", elements: [], required: 0, rest: from.element }, to);
+        }
         if (from.kind !== "tuple" || from.required < to.required) return false;
         const takes = (part: Type, target?: Type | null) => !!target && assignable(part, target);
         return from.elements.every((part, i) => takes(part, to.elements[i] ?? to.rest)) &&

@@ -16,7 +16,9 @@ const MAX_INLINE = 20_000;
 const MAX_NESTING = 100;
 
 const nesting = (json: unknown): number =>
-  typeof json === "object" && json !== null ? 1 + Object.values(json).reduce<number>((most, part) => Math.max(most, nesting(part)), 0) : 0;
+  typeof json === "object" && json !== null
+    ? 1 + Object.values(json).reduce<number>((most, part) => Math.max(most, nesting(part)), 0)
+    : 0;
 
 const ANY: Type = { kind: "any" };
 const STRING: Type = { kind: "string" };
@@ -54,7 +56,9 @@ function union(types: Type[]): Type {
   return all.length > 1 ? { kind: "union", members: all } : all[0] ?? { kind: "never" };
 }
 
-const objectFlags = (type: TS.Type): number => (type.flags & TypeFlags.Object ? (type as TS.ObjectType).objectFlags : 0);
+const objectFlags = (
+  type: TS.Type,
+): number => (type.flags & TypeFlags.Object ? (type as TS.ObjectType).objectFlags : 0);
 
 export class Describer {
   readonly definitions: Type[] = [];
@@ -71,7 +75,9 @@ export class Describer {
 
   overload(call: TS.Signature): Overload {
     const parameters = call.parameters.map((symbol, position) => {
-      const node = symbol.valueDeclaration && ts.isParameter(symbol.valueDeclaration) ? symbol.valueDeclaration : undefined;
+      const node = symbol.valueDeclaration && ts.isParameter(symbol.valueDeclaration)
+        ? symbol.valueDeclaration
+        : undefined;
       const rest = node ? node.dotDotDotToken !== undefined : false;
       const optional = node !== undefined && !rest && this.#checker.isOptionalParameter(node);
       const type = this.#type(this.#checker.getTypeOfSymbol(symbol));
@@ -101,7 +107,9 @@ export class Describer {
     let described = this.#describe(type);
     let definition = this.#open.get(type);
     this.#open.delete(type);
-    if (JSON.stringify(described).length > MAX_INLINE || nesting(described) > MAX_NESTING) definition ??= this.definitions.length;
+    if (JSON.stringify(described).length > MAX_INLINE || nesting(described) > MAX_NESTING) {
+      definition ??= this.definitions.length;
+    }
     if (definition !== undefined) {
       this.definitions[definition] = described;
       described = { kind: "named", definition };
@@ -213,13 +221,17 @@ export class Describer {
     const alias = type.getSymbol()?.declarations?.[0]?.parent;
     if (!alias || !ts.isTypeAliasDeclaration(alias) || alias.name.text !== "Readonly") return undefined;
     type.getProperties();
-    return this.#program.isSourceFileDefaultLibrary(alias.getSourceFile()) ? Reflect.get(type, "modifiersType") : undefined;
+    return this.#program.isSourceFileDefaultLibrary(alias.getSourceFile())
+      ? Reflect.get(type, "modifiersType")
+      : undefined;
   }
 
   #builtIn(type: TS.Type): Type | undefined {
     const name = this.#builtInName(type);
     if (name === undefined) return undefined;
-    const given = objectFlags(type) & ObjectFlags.Reference ? this.#checker.getTypeArguments(type as TS.TypeReference) : [];
+    const given = objectFlags(type) & ObjectFlags.Reference
+      ? this.#checker.getTypeArguments(type as TS.TypeReference)
+      : [];
     const argument = (position: number): Type => (given[position] ? this.#type(given[position]) : ANY);
     const typed = ELEMENTS.find((element) => `${element}Array` === name);
     if (typed) return { kind: "typedArray", element: typed };
@@ -285,20 +297,29 @@ export class Describer {
       const declared = this.#type(this.#checker.getTypeOfSymbol(symbol));
       properties.push({ name: symbol.name, type: optional ? union([declared, UNDEFINED]) : declared, optional });
     }
-    const indexes = this.#checker.getIndexInfosOfType(type).filter(({ keyType }) => !(keyType.flags & TypeFlags.ESSymbol));
+    const indexes = this.#checker.getIndexInfosOfType(type).filter(({ keyType }) =>
+      !(keyType.flags & TypeFlags.ESSymbol)
+    );
     const index = indexes.find(({ keyType }) => keyType.flags & TypeFlags.String) ?? indexes[0];
-    if (index) return { kind: "object", properties, index: { key: this.#type(index.keyType), value: this.#type(index.type) } };
+    if (index) {
+      return { kind: "object", properties, index: { key: this.#type(index.keyType), value: this.#type(index.type) } };
+    }
 
     // `Record<K, V>` has no members until `K` is known. Printing it makes the checker store `V`, in a private field.
     const open = properties.length === 0 && objectFlags(type) & ObjectFlags.Mapped;
     if (open) this.#checker.typeToString(type, undefined, ts.TypeFormatFlags.InTypeAlias);
     const template: TS.Type | undefined = open ? Reflect.get(type, "templateType") : undefined;
-    return { kind: "object", properties, index: open ? { key: STRING, value: template ? this.#type(template) : ANY } : null };
+    return {
+      kind: "object",
+      properties,
+      index: open ? { key: STRING, value: template ? this.#type(template) : ANY } : null,
+    };
   }
 }
 
 function isPublicField({ flags, valueDeclaration }: TS.Symbol): boolean {
-  const hidden = valueDeclaration && ts.getCombinedModifierFlags(valueDeclaration) & ts.ModifierFlags.NonPublicAccessibilityModifier;
+  const hidden = valueDeclaration &&
+    ts.getCombinedModifierFlags(valueDeclaration) & ts.ModifierFlags.NonPublicAccessibilityModifier;
   return (flags & SymbolFlags.Property) !== 0 && !hidden;
 }
 

@@ -16,9 +16,15 @@ interface Entries {
 
 /** The compiler's matcher for `include` and `exclude`. Its declarations leave it out. */
 type MatchFiles = (
-  root: string, extensions: readonly string[], excludes: readonly string[] | undefined, includes: readonly string[],
-  caseSensitive: boolean, current: string, depth: number | undefined,
-  entries: (folder: string) => Entries, realpath: (path: string) => string,
+  root: string,
+  extensions: readonly string[],
+  excludes: readonly string[] | undefined,
+  includes: readonly string[],
+  caseSensitive: boolean,
+  current: string,
+  depth: number | undefined,
+  entries: (folder: string) => Entries,
+  realpath: (path: string) => string,
 ) => string[];
 
 function attempt<T>(action: () => T): T | undefined {
@@ -76,7 +82,10 @@ export class FileView {
   readonly getDirectories = (path: string): string[] => this.#entries(path).directories;
 
   readonly readDirectory = (
-    root: string, extensions: readonly string[], excludes: readonly string[] | undefined, includes: readonly string[],
+    root: string,
+    extensions: readonly string[],
+    excludes: readonly string[] | undefined,
+    includes: readonly string[],
     depth?: number,
   ): string[] => {
     const matchFiles: MatchFiles = Reflect.get(ts, "matchFiles");

@@ -104,7 +104,8 @@ function typesAt(file: string, files: Files, spans: { start: number; end: number
     const [start, end] = [position(span.start), position(span.end)];
     const innermost = (node: TS.Node): TS.Node | undefined => {
       if (node.pos > start || node.end < end) return undefined;
-      return ts.forEachChild(node, innermost) ?? (node.getStart(source) === start && node.end === end ? node : undefined);
+      return ts.forEachChild(node, innermost) ??
+        (node.getStart(source) === start && node.end === end ? node : undefined);
     };
     const node = innermost(source);
     if (!node || node === source) return null;

@@ -18,7 +18,9 @@ function lookUp({ program, source }: Compiled, name: string): TS.Symbol | undefi
   const declaredHere = local?.declarations?.some((declaration) => declaration.getSourceFile() === source);
   const symbol = declaredHere ? local : module && checker.tryGetMemberInModuleExports(name, module);
   if (symbol === undefined) return undefined;
-  return symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : checker.getExportSymbolOfSymbol(symbol);
+  return symbol.flags & ts.SymbolFlags.Alias
+    ? checker.getAliasedSymbol(symbol)
+    : checker.getExportSymbolOfSymbol(symbol);
 }
 
 export function findSignature(compiled: Compiled, name: string): Found | undefined {

@@ -7,7 +7,9 @@ const host = Deno;
 
 serve(({ place, code }: { place: "main" | "guest" | "escaped"; code: string }) => {
   note(place);
-  const run = () => (place === "guest" ? new Realm().evaluate(code) : new Function("host", `return ${code}`)(place === "escaped" ? host : null));
+  const run = () => (place === "guest"
+    ? new Realm().evaluate(code)
+    : new Function("host", `return ${code}`)(place === "escaped" ? host : null));
   const result = within(3000, run);
   return { text: result === TIMED_OUT ? "timed out" : `${result}` };
 });
