@@ -25,5 +25,6 @@ fn a_refusal_has_a_code_a_line_and_a_hint() {
     assert_eq!([&report["translated"], &report["testable"]], [false, true]);
     let refusal = &report["refusal"];
     assert!(refusal["code"].is_string() && refusal["message"].is_string() && refusal["help"].is_string());
-    assert_eq!(refusal["line"], 3);
+    let line = SHARES_A_ROW.lines().nth(refusal["line"].as_u64().unwrap() as usize - 1).unwrap();
+    assert_eq!(refusal["excerpt"], line.trim());
 }

@@ -7,8 +7,8 @@ use sha2::{Digest, Sha256};
 
 use crate::{Repo, assert_says, example, optimize::TAGS};
 
-fn delivered(source: &str, more: &[&str]) -> Repo {
-    let repo = Repo::with(&[("tags.ts", source)]);
+fn delivered(more: &[&str]) -> Repo {
+    let repo = Repo::with(&[("tags.ts", &example("tags.ts"))]);
     let args = ["optimize", "tags.ts", "--fn", "uniqueTags", "--sample", TAGS, "--out", "out"];
     assert_eq!(repo.json(&[&args, more].concat(), 0)["outcome"], "improved");
     repo
@@ -67,8 +67,8 @@ impl Repo {
 }
 
 #[test]
-fn an_edited_patch_proof_or_label_is_refused() {
-    let proved = delivered(&example("tags.ts"), &["--yes"]);
+fn an_edited_patch_or_proof_is_refused() {
+    let proved = delivered(&["--yes"]);
     assert_eq!(proved.json(&["verify", "out"], 0)["label"], "proved");
 
     let careless = copy(&proved);
@@ -84,31 +84,24 @@ fn an_edited_patch_proof_or_label_is_refused() {
     assert_eq!(newer_library.json(&["verify", "out"], 0)["reasons"][0]["code"], "outdated_proof");
 
     copy(&proved).edit("lean/Model.lean", "Claim", "Boast").is_refused("Model.lean is not what was checked");
-
-    let tested = delivered(&example("tags.ts"), &["--no-proof"]);
-    copy(&tested).record(|provenance| provenance["label"] = "proved".into()).is_refused("wording");
-    copy(&tested).edit("spec.md", "Label: Tested", "Label: Proved").is_refused("same claim");
-    copy(&tested).claim_as(&proved).is_refused("no evidence");
-
-    let future = copy(&tested).record(|provenance| provenance["format"] = 99.into());
-    assert_eq!(future.json(&["verify", "out"], 3)["error"]["code"], "unknown_format");
 }
 
 #[test]
-fn a_dropped_assumption_is_refused() {
-    let assuming = delivered(&example("tags.ts"), &["--no-proof", "--assume", "tags.length > 1"]);
-    copy(&assuming).record(|provenance| provenance["assumptions"] = json!([])).is_refused("edited");
-    let plain = delivered(&example("tags.ts"), &["--no-proof"]);
-    copy(&assuming).claim_as(&plain).is_refused("same assumptions");
-    copy(&assuming).edit_rewrite("tags.length > 1", "tags.length > 0").is_refused("same assumptions");
-}
-
-#[test]
-fn wider_bounds_are_refused() {
-    let bounded = delivered(&example("tags.ts"), &["--proof-minutes", "0"]);
+fn an_edited_label_bound_or_assumption_is_refused() {
+    let bounded = delivered(&["--proof-minutes", "0"]);
     let k = bounded.json(&["verify", "out"], 0)["k"].as_u64().unwrap();
     let wider = copy(&bounded).edit("spec.md", &format!("k={k}"), "k=99").record(|provenance| {
         (provenance["k"], provenance["title"]) = (99.into(), "Verified to k=99".into());
     });
     wider.is_refused("established only");
+    copy(&bounded).record(|provenance| provenance["label"] = "proved".into()).is_refused("wording");
+    copy(&bounded).edit("spec.md", "Label: Verified", "Label: Proved").is_refused("same claim");
+    copy(&bounded).record(|provenance| provenance["z3_bounds"] = Value::Null).is_refused("no evidence");
+    let future = copy(&bounded).record(|provenance| provenance["format"] = 99.into());
+    assert_eq!(future.json(&["verify", "out"], 3)["error"]["code"], "unknown_format");
+
+    let assuming = delivered(&["--no-proof", "--assume", "tags.length > 1"]);
+    copy(&assuming).record(|provenance| provenance["assumptions"] = json!([])).is_refused("edited");
+    copy(&assuming).claim_as(&bounded).is_refused("same assumptions");
+    copy(&assuming).edit_rewrite("tags.length > 1", "tags.length > 0").is_refused("same assumptions");
 }
