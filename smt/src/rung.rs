@@ -71,7 +71,10 @@ impl<'a, 'z> Rung<'a, 'z> {
         // Set once an assertion leaves out real inputs, after which `unsat` shows nothing.
         let mut doubt = None;
         for _ in 0..ATTEMPTS {
-            let model = match self.z3.solve(t, &assertions, self.arithmetic, self.share())? {
+            // Rounding takes long to set up, which each try would pay for again.
+            let is_hunt = self.arithmetic == Arithmetic::Exact && !t.rounds(&assertions);
+            let (solve, share) = (if is_hunt { Z3::hunt } else { Z3::solve }, self.share());
+            let model = match solve(self.z3, t, &assertions, self.arithmetic, share)? {
                 Answer::Unsat => return Ok(doubt.map_or(Finding::Alike(assertions), Finding::Open)),
                 Answer::Unknown => return Ok(Finding::Open(doubt.unwrap_or(Undecided::Unknown))),
                 Answer::Sat(model) => model,

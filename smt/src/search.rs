@@ -119,9 +119,13 @@ impl Search<'_> {
             self.z3.spend(t.work() * TERM_COST);
             let question = question?;
             t.allow(MOST_TERMS);
+            if arithmetic == Arithmetic::Linear && t.scrambles(&[question.wrong]) {
+                step += 1;
+                continue;
+            }
             let rounds = t.rounds(&[question.wrong]);
             // A rung that may be followed by another leaves it some work.
-            let share = if step + 1 == ladder.len() { self.z3.left } else { self.z3.left * 2 / 5 };
+            let share = if step + 1 == ladder.len() { self.z3.left } else { self.z3.left / 2 };
             let mut rung = Rung::new(&mut self.z3, self.engine, &question, arithmetic, share);
 
             if !plan.limits_rounds && rung.outgrows()? {

@@ -38,16 +38,29 @@ pub(crate) struct Z3<'a> {
     child: Option<Child>,
     /// In the units of Z3's `rlimit`.
     pub left: u64,
+    seed: u32,
     deadline: Instant,
 }
 
 impl<'a> Z3<'a> {
     pub fn new(command: &'a Command, work: u64, backstop: Duration) -> Self {
-        Self { command, child: None, left: work, deadline: Instant::now() + backstop }
+        Self { command, child: None, left: work, seed: 0, deadline: Instant::now() + backstop }
     }
 
     pub fn spend(&mut self, work: u64) {
         self.left = self.left.saturating_sub(work);
+    }
+
+    /// As [`Self::solve`], after a few short tries. The time to find a needle varies a hundredfold with the seed.
+    pub fn hunt(&mut self, t: &Terms, assertions: &[Term], arithmetic: Arithmetic, most: u64) -> Result<Answer, Stop> {
+        for _ in 0..6 {
+            self.seed += 1;
+            match self.solve(t, assertions, arithmetic, most / 12)? {
+                Answer::Unknown => {}
+                answer => return Ok(answer),
+            }
+        }
+        self.solve(t, assertions, arithmetic, most / 2)
     }
 
     /// Spends at most `most`.
@@ -64,7 +77,8 @@ impl<'a> Z3<'a> {
         }
         let script = smtlib::script(t, assertions, arithmetic);
         let started = Instant::now();
-        let query = format!("(reset)\n(set-option :rlimit {limit})\n(get-info :rlimit)\n{script}\n(get-info :rlimit)");
+        let options = format!("(set-option :rlimit {limit})\n(set-option :sat.random_seed {})", self.seed);
+        let query = format!("(reset)\n{options}\n(get-info :rlimit)\n{script}\n(get-info :rlimit)");
         let Some(lines) = self.exchange(&query)? else { return Ok(Answer::Unknown) };
         let garbled = |lines: &[String]| Stop::Failed(Error::Garbled(lines.join(" ").chars().take(300).collect()));
         let count = |line: &str| line.strip_prefix("(:rlimit ")?.strip_suffix(')')?.parse::<u64>().ok();

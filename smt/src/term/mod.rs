@@ -254,6 +254,12 @@ impl Terms {
         self.cone(roots).into_iter().any(|term| matches!(self.node(term), Node::Rounded(..)))
     }
 
+    /// Whether they depend on a product that wraps around, as a hash does.
+    pub fn scrambles(&self, roots: &[Term]) -> bool {
+        let is_product = |term| matches!(self.node(term), Node::Binary(Op::Mul, ..));
+        self.cone(roots).into_iter().any(|term| matches!(self.node(term), Node::Wrap(inner, _) if is_product(inner)))
+    }
+
     /// All that these terms are made of, operands first.
     fn cone(&self, roots: &[Term]) -> Vec<Term> {
         let entries = self.entries.borrow();

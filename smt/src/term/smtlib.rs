@@ -86,7 +86,8 @@ pub(super) fn name(term: Term) -> String {
 }
 
 fn strategy(floats: bool, functions: bool) -> String {
-    let lower = if floats { " fpa2bv simplify" } else { "" };
+    // `fp.to_ieee_bv` leaves a function behind, for NaN, which the SAT solver cannot take.
+    let lower = if floats { " fpa2bv simplify ackermannize_bv simplify" } else { "" };
     let solve = if functions { "smt" } else { "bit-blast sat" };
     format!("(check-sat-using (then simplify propagate-values solve-eqs simplify{lower} {solve}))")
 }
