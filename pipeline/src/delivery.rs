@@ -210,6 +210,13 @@ impl Contents<'_> {
                 all.files.insert(name, fs::read_to_string(path).map_err(Problem::io("read", path))?);
             }
         }
+        // The compiler reads a linked package's manifest through the link, and its other files where they really are.
+        let name = |path: &Path| relative(&original.tree.root, path);
+        for link in declarations.iter().filter(|path| path.ends_with("package.json")).filter_map(|path| path.parent()) {
+            let Some(real) = link.canonicalize().ok().filter(|real| real != link) else { continue };
+            let through_link = |path: &&PathBuf| Some((name(&link.join(path.strip_prefix(&real).ok()?)), name(path)));
+            all.links.extend(declarations.iter().filter_map(through_link));
+        }
         Ok(all)
     }
 }

@@ -21,7 +21,6 @@ mod problem;
 mod report;
 mod request;
 mod setup;
-#[allow(warnings)]
 #[cfg(test)]
 mod tests;
 mod translate;

@@ -38,11 +38,15 @@ fn a_delivery_from_an_awkward_project_applies_and_verifies_without_it() {
     let repo = Repo::with(&[
         (
             "tsconfig.json",
-            r#"{ /* above --repo */ "compilerOptions": { "strict": true, "target": "es2022", "paths": { "@/*": ["./shared/*"] } } }"#,
+            r#"{ /* above --repo */ "compilerOptions": { "strict": true, "target": "es2022", "module": "preserve", "paths": { "@/*": ["./shared/*"] } } }"#,
         ),
-        ("shared/types.ts", "export type Tag = string;\n"),
+        ("shared/types.ts", "export type { Tag } from \"linked\";\n"),
+        ("packages/linked/package.json", r#"{ "name": "linked", "types": "index.ts" }"#),
+        ("packages/linked/index.ts", "export type Tag = string;\n"),
         ("my app/all tags.ts", &source),
     ]);
+    fs::create_dir(repo.path("node_modules")).unwrap();
+    std::os::unix::fs::symlink("../packages/linked", repo.path("node_modules/linked")).unwrap();
     repo.commit();
     let args = ["optimize", "all tags.ts", "--fn", "uniqueTags", "--repo", "my app", "--no-proof", "--sample", TAGS];
     let report = repo.json(&[&args[..], &["--assume", "tags.length < 1e6"]].concat(), 0);
