@@ -2,6 +2,7 @@
 
 pub(crate) mod assume;
 pub(crate) mod confine;
+mod enums;
 pub(crate) mod error;
 pub(crate) mod files;
 pub(crate) mod functions;

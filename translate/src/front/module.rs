@@ -10,6 +10,8 @@ use swc_ecma_transforms_base::fixer::paren_remover;
 use swc_ecma_transforms_typescript::{Config, typescript};
 use swc_ecma_visit::VisitWith;
 
+use super::enums;
+use super::functions::declaration;
 use super::names::{EachIdent, declared_in, reassigned};
 use super::source::{Source, Text, global_mark, global_scope, is_global};
 
@@ -54,6 +56,7 @@ impl Linkable {
     pub fn new(path: PathBuf, source: Source, is_entry: bool) -> Self {
         let scope = source.scope();
         let is_script = !source.module.body.iter().any(ModuleItem::is_module_decl);
+        let enums = sole_enums(&source.module);
         let config = Config {
             no_empty_export: true,
             native_class_properties: true,
@@ -85,7 +88,17 @@ impl Linkable {
             linkable.wrap_common_js(body.into_iter().filter_map(ModuleItem::stmt).collect());
             return linkable;
         }
-        for item in body {
+        for mut item in body {
+            let literal = |decl: &Decl| {
+                let is_enum = declared_in(decl, scope).first().is_some_and(|id| enums.contains(id));
+                is_enum.then(|| enums::as_literal(&decl.clone().into())?.decl()).flatten()
+            };
+            if let ModuleItem::Stmt(Stmt::Decl(decl))
+            | ModuleItem::ModuleDecl(ModuleDecl::ExportDecl(ExportDecl { decl, .. })) = &mut item
+                && let Some(plain) = literal(decl)
+            {
+                *decl = plain;
+            }
             match item {
                 ModuleItem::Stmt(stmt) => linkable.add(stmt),
                 ModuleItem::ModuleDecl(decl) => linkable.add_module_decl(decl),
@@ -229,6 +242,18 @@ impl Linkable {
         self.declarations.insert(holder.to_id(), vec![0]);
         self.items.push(constant(holder, call.into()));
     }
+}
+
+/// The enums that no second declaration or namespace adds to.
+fn sole_enums(module: &Module) -> HashSet<Id> {
+    let declarations = module.body.iter().filter_map(declaration);
+    let names = declarations.clone().filter_map(|decl| match decl {
+        Decl::TsEnum(decl) => Some(&decl.id.sym),
+        Decl::TsModule(decl) => decl.id.as_ident().map(|name| &name.sym),
+        _ => None,
+    });
+    let enums = declarations.filter_map(Decl::as_ts_enum).map(|decl| decl.id.to_id());
+    enums.filter(|id| names.clone().filter(|name| **name == id.0).count() == 1).collect()
 }
 
 /// The specifier in `require("…")`.

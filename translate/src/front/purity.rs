@@ -85,13 +85,10 @@ pub(crate) fn judge(linker: &mut Linker, target: &Id) -> Result<Verdict, Error> 
         others.extend(suspects.get_or_insert_with(|| Suspects::new(linker)).of(linker, &owners));
         for finding in &findings.all {
             match (&finding.event, finding.phase) {
-                (Event::Write(object, key), Phase::Init(writer)) => {
-                    if !own.contains(&writer)
-                        && !roots.contains(&writer)
-                        && conflicts(&reads, *object, key).next().is_some()
-                    {
-                        roots.push(writer);
-                    }
+                (Event::Write(object, key), Phase::Init(writer))
+                    if !own.contains(&writer) && !roots.contains(&writer) =>
+                {
+                    roots.extend(conflicts(&reads, *object, key).next().map(|_| writer));
                 }
                 (Event::Write(object, key), Phase::Other) | (Event::Disturb(object, key), _) => {
                     // A file's own initialisation is over before any other code can call into it.

@@ -106,6 +106,18 @@ fn follows_aliases_and_circular_exports() {
 }
 
 #[test]
+fn an_enum_of_constants_is_an_object() {
+    let files = [
+        ("a.ts", "import { E } from './e'; const f = () => E.B;"),
+        ("e.ts", "export const enum E { A = -1, B, C = 'c' }"),
+    ];
+    links(&files, "f", r#"const E = { "A": -1, "-1": "A", "B": 0, "0": "B", "C": "c" }; const f = ()=>E.B; return f;"#);
+    let merged = load(&[("a.ts", "enum E { A } enum E { B = 'b'.length } const f = () => E.B;")], "f").unwrap();
+    assert_eq!(merged.purity(), Ok(()));
+    assert!(squeezed(&merged).contains("'b'.length"));
+}
+
+#[test]
 fn a_method_takes_this_first() {
     let text = "class Cart { items: number[] = []; count(extra: number) { return this.items.length + extra }
         twice() { return this.count(0) * 2 } static of(n: number) { return n } #x = 1; hidden() { return this.#x } }";

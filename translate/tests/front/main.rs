@@ -1,4 +1,5 @@
 //! Loading, purity and confinement, through the public interface.
+#![cfg(test)]
 
 mod confinement;
 mod loading;
@@ -14,7 +15,6 @@ fn project(files: &[(&str, &str)]) -> Project {
 }
 
 /// Loads `function` from the first of `files`.
-#[cfg(test)]
 fn load(files: &[(&str, &str)], function: &str) -> Result<Unit, Error> {
     project(files).load(Path::new(files[0].0), function)
 }

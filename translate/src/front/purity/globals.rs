@@ -52,7 +52,7 @@ impl Machine<'_> {
                 let entries = self.iterate(&first, site);
                 let [keys, values] = ["0", "1"].map(|index| self.read(&entries, &index.into(), site));
                 let map = self.container(site, Kind::Map, &values);
-                self.add(map, Key::MapKey, &keys);
+                self.add(map, Key::InMap, &keys);
                 return one(map);
             }
             ("Map", "groupBy") => return self.group(&first, &second, Kind::Map, site),
@@ -122,7 +122,7 @@ impl Machine<'_> {
         let keys = self.call(key_of, &Values::new(), &Arguments::of([elements.clone()]), site);
         let group = one(self.container(site, Kind::List, &elements));
         let groups = self.container(site, kind, &group);
-        self.add(groups, Key::MapKey, &keys);
+        self.add(groups, Key::InMap, &keys);
         one(groups)
     }
 

@@ -54,7 +54,7 @@ pub(super) enum Key {
     /// An element of an array or set, or a value of a map.
     Element,
     /// A key of a map.
-    MapKey,
+    InMap,
     Prototype,
     /// Accessors of one name, or of a computed one.
     Accessor(Option<Rc<str>>),
@@ -395,7 +395,7 @@ impl<'a> Machine<'a> {
 }
 
 pub(super) fn is_data(key: &Key) -> bool {
-    matches!(key, Key::Name(_) | Key::Any | Key::Element | Key::MapKey)
+    matches!(key, Key::Name(_) | Key::Any | Key::Element | Key::InMap)
 }
 
 pub(super) fn one(object: usize) -> Values {

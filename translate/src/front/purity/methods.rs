@@ -235,7 +235,7 @@ impl Machine<'_> {
                 none.clone()
             }
             "set" | "getOrInsert" | "getOrInsertComputed" => {
-                self.write(this, &Key::MapKey, &first, site);
+                self.write(this, &Key::InMap, &first, site);
                 let computed = if name == "getOrInsertComputed" { arguments.at(1) } else { none.clone() };
                 union(arguments.at(1), self.call(&computed, &none, &Arguments::of([first]), site))
             }

@@ -185,7 +185,7 @@ impl Machine<'_> {
     }
 
     pub fn map_keys(&mut self, values: &Values) -> Values {
-        objects(values).into_iter().flat_map(|object| self.get(object, &Key::MapKey)).collect()
+        objects(values).into_iter().flat_map(|object| self.get(object, &Key::InMap)).collect()
     }
 
     /// What `for…of` yields.
@@ -198,7 +198,7 @@ impl Machine<'_> {
                 found.extend(elements);
                 continue;
             };
-            let keys = self.get(object, &Key::MapKey);
+            let keys = self.get(object, &Key::InMap);
             let is_map = matches!(self.objects[object].kind, Kind::Map);
             if is_map || !keys.is_empty() {
                 found.extend(self.pair(&keys, &elements, site));
