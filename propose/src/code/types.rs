@@ -36,6 +36,7 @@ impl<'a> Code<'a> {
     fn compiler_type(&self, span: swc_common::Span) -> Option<String> {
         (self.setting.compiler)(self.source.text.range(span))
             .filter(|text| !text.contains("import(") && !text.contains("..."))
+            .map(|text| text.replace("; }", " }"))
     }
 
     pub fn shapes_of(&self, expr: &'a Expr) -> Vec<Shape> {
