@@ -82,6 +82,12 @@ export function runsOf(search: Search, side: Side, slots: number, count: number,
   return [...covering, ...others].slice(0, count);
 }
 
+/** A model sees the match of a regular expression as an array, without `index`, `input` and `groups`. */
+function itemsOfMatch(shape: Shape): Shape {
+  const isMatch = shape.kind === "array" && shape.keys.slice(0, 3).join() === "index,input,groups";
+  return isMatch ? array(shape.items.slice(0, -shape.keys.length)) : shape;
+}
+
 export function consult(opaque: Side, operands: Wire[]): WireEnding {
   const decoder = new Decoder();
   const call = array(operands.map((operand) => decoder.decode(operand)));
@@ -90,7 +96,7 @@ export function consult(opaque: Side, operands: Wire[]): WireEnding {
   if (step === undefined) throw new Error("the opaque code does not end");
   const encoder = new Encoder((shape) => {
     const input = decoder.origins.get(sources!.get(shape.origin)!);
-    return [input === undefined ? "fresh" : { input }, shape];
+    return [input === undefined ? "fresh" : { input }, itemsOfMatch(shape)];
   });
   return ending(step.threw, encoder.encode(step.state.items[1]));
 }

@@ -93,6 +93,12 @@ fn the_oracle_keeps_origins() {
 }
 
 #[test]
+fn the_oracle_gives_a_match_as_an_array() {
+    let found = case("", "", "").session().oracle("(s) => /a(b)?/.exec(s)", &[Value::str("xa")]).unwrap();
+    assert_eq!(found, Ending::Return(Value::fresh_array(vec![Value::str("a"), Value::Undefined])));
+}
+
+#[test]
 fn tells_whether_one_function_is_testable() {
     assert_eq!(case("s: string", "if (s !== 'open sesame') throw s", "").session().testable(1).unwrap(), None);
     assert_eq!(
