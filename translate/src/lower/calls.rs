@@ -16,7 +16,7 @@ use super::{
     scope::{Scope, bound},
     state::Val,
     statements::Target,
-    term::Node,
+    term::{Node, Term},
     writes::Edit,
 };
 use crate::Unit;
@@ -169,8 +169,22 @@ impl<'a> Lowerer<'a> {
         match callee {
             Val::Function(closure) => self.call_closure(closure, arguments),
             Val::Builtin(name) => self.call_builtin(name, arguments),
+            Val::OneOf(which, options) => self.call_one_of(*which, options, 0, &arguments),
             _ => self.call_data(callee, None, arguments),
         }
+    }
+
+    fn call_one_of(
+        &mut self,
+        which: Term,
+        options: &[Val<'a>],
+        at: usize,
+        arguments: &Arguments<'a>,
+    ) -> Lowered<Val<'a>> {
+        let t = self.t;
+        let is_meant = t.or(t.bool(at + 1 == options.len()), t.apply(P::NumEq, [which, t.num(at as f64)]));
+        let later = |this: &mut Self| this.call_one_of(which, options, at + 1, arguments);
+        self.branch(is_meant, |this| this.call(&options[at], arguments.clone()), later)
     }
 
     pub(super) fn call_helper(&mut self, name: &str, arguments: Vec<Val<'a>>) -> Lowered<Val<'a>> {

@@ -5,7 +5,7 @@ use faithful_ir::{Kind, Primitive as P, Str, Type};
 use super::{
     Lowerer,
     kinds::Kinds,
-    refusal::{Code, Lowered},
+    refusal::{Code, Lowered, Stop},
     shape::{Shape, position},
     state::{Data, Key, Val},
     term::{Node, Term},
@@ -54,6 +54,7 @@ impl<'a> Lowerer<'a> {
             Val::Builtin(name) if super::prelude::is_function(name) => Kinds::FUNCTION,
             Val::Host(_) | Val::Iterator(_) => Kinds::EXOTIC,
             Val::Pack(_) => Kinds::ARRAY,
+            Val::OneOf(_, options) => options.iter().try_fold(Kinds::NONE, |all, one| Ok(all | self.kinds(one)?))?,
             _ => self.read(val)?.shape.all_kinds(),
         })
     }
@@ -64,15 +65,17 @@ impl<'a> Lowerer<'a> {
         if !possible.meets(kinds) || possible.within(kinds) {
             return Ok(self.t.bool(possible.meets(kinds)));
         }
-        Ok(self.has_kind(self.read(val)?.term, possible, kinds))
-    }
-
-    fn has_kind(&self, value: Term, possible: Kinds, wanted: Kinds) -> Term {
-        let t = self.t;
-        let any = |kinds: Kinds| kinds.iter().fold(t.bool(false), |all, kind| t.or(all, t.apply(P::Is(kind), [value])));
-        let (yes, no) = (possible & wanted, possible - wanted);
-        // Between two equally short tests, both sides of a comparison must pick the same one.
-        if (yes.len(), yes) <= (no.len(), no) { any(yes) } else { t.not(any(no)) }
+        if let Val::OneOf(which, options) = val {
+            let t = self.t;
+            let is_option =
+                |(at, option)| Ok(t.and(t.apply(P::NumEq, [*which, t.num(at as f64)]), self.is(option, kinds)?));
+            return options
+                .iter()
+                .enumerate()
+                .map(is_option)
+                .try_fold(t.bool(false), |any, is: Lowered<_>| Ok(t.or(any, is?)));
+        }
+        Ok(self.t.has_kind(self.read(val)?.term, possible & kinds, possible - kinds))
     }
 
     /// Records what the caller knows of a value on this path.
@@ -99,7 +102,20 @@ impl<'a> Lowerer<'a> {
         if !others.is_empty() && (possible - others).within(Kinds::NULLISH) && others != Kinds::INHERITED {
             return Err(self.refusal(Code::Type, format!("{doing} {} has no model", others.describe())));
         }
-        self.among(val, doing, groups, lower)
+        if groups.iter().filter(|&&group| (possible - Kinds::NULLISH).meets(group)).count() < 2 {
+            return self.among(val, doing, groups, lower);
+        }
+        // Where one kind has no model, the others may be all that occur.
+        self.among(val, doing, groups, &mut |this, kinds| {
+            let saved = this.save();
+            match lower(this, kinds) {
+                Err(Stop::Refused(refusal)) if refusal.code == Code::Type.describe().0 => {
+                    this.restore(&saved);
+                    this.stuck(refusal.message)
+                }
+                other => other,
+            }
+        })
     }
 
     fn among(
@@ -127,7 +143,7 @@ impl<'a> Lowerer<'a> {
         let mut possible = data.shape.all_kinds() & self.t.kinds(data.term);
         let mut tests = Vec::new();
         for &(kinds, term) in cases.iter().filter(|(kinds, _)| data.shape.all_kinds().meets(*kinds)) {
-            tests.push((self.has_kind(data.term, possible, kinds), term));
+            tests.push((self.t.has_kind(data.term, possible & kinds, possible - kinds), term));
             possible = possible - kinds;
         }
         tests.into_iter().rfold(otherwise, |no, (test, yes)| self.t.choose(test, yes, no))
@@ -136,8 +152,8 @@ impl<'a> Lowerer<'a> {
     pub(super) fn truthy(&mut self, val: &Val<'a>) -> Lowered<Term> {
         let t = self.t;
         let kinds = self.kinds(val)?;
-        if !kinds.meets(Kinds::PRIMITIVE) {
-            return Ok(t.bool(true));
+        if !kinds.meets(Kinds::PRIMITIVE - Kinds::NULLISH) {
+            return self.is(val, Kinds::ALL - Kinds::NULLISH);
         }
         let data = self.read(val)?;
         let number = t.unboxed(Kind::Num, data.term);

@@ -28,6 +28,9 @@ impl Facts {
         if self.conditions.insert(condition, truth) == Some(truth) {
             return;
         }
+        for (value, kinds) in t.excluded_by(condition, truth) {
+            self.narrow(t, value, Kinds::ALL - kinds);
+        }
         if let Some((value, kinds)) = kind_test(t, condition) {
             self.narrow(t, value, if truth { kinds } else { Kinds::ALL - kinds });
         }

@@ -108,6 +108,12 @@ impl Terms {
             (P::StrAppend, &[a, b]) if self.is_empty(b) => a,
             (P::StrDrop, &[text, count]) if self.as_num(count)? == 0.0 => text,
             (P::StrTake, &[text, count]) if self.as_num(count)? == f64::INFINITY => text,
+            (P::NumEq, &[a, b]) if self.as_num(b).is_some() => match *self.node(a) {
+                Node::If([_, yes, no]) if self.as_num(yes).and(self.as_num(no)).is_some() => {
+                    self.distribute(a, |arm| self.apply(P::NumEq, [arm, b]))?
+                }
+                _ => return None,
+            },
             (P::StrEq, &[a, b]) if a == b => self.bool(true),
             (P::StrEq, &[a, b]) if self.as_str(a).is_some() => self.apply(P::StrEq, [b, a]),
             // This turns `typeof x === "string"` into a test of kinds.

@@ -254,6 +254,7 @@ impl<'a> Join<'_, 'a> {
             Val::Plain(data) => self.survives(data.term),
             Val::Cell(id) => self.is_old(*id),
             Val::Host(host) => host.operands.iter().all(|&operand| self.survives(operand)),
+            Val::OneOf(which, options) => self.survives(*which) && options.iter().all(|val| self.stays(val)),
             Val::Pack(values) => values.iter().all(|val| self.stays(val)),
             _ => true,
         }
@@ -266,7 +267,25 @@ impl<'a> Join<'_, 'a> {
         if let Some(unusable) = values.iter().find(|val| matches!(val, Val::Unusable(_))) {
             return Ok(unusable.clone());
         }
-        if !values.iter().all(|val| matches!(val, Val::Plain(_) | Val::Cell(_))) {
+        let is_function = |val: &Val<'a>| matches!(val, Val::Function(_) | Val::Builtin(_));
+        let is_data = |val: &Val<'a>| matches!(val, Val::Plain(_) | Val::Cell(_));
+        if matches!(self.meeting, Meeting::Forward(_))
+            && values.iter().any(is_function)
+            && values.iter().all(|val| is_function(val) || is_data(val))
+        {
+            let t = self.lowerer.t;
+            let mut options: Vec<_> = values.iter().filter(|val| is_function(val)).cloned().collect();
+            let position = |val| options.iter().position(|option| option == val).unwrap_or(options.len());
+            let which: Vec<_> = values.iter().map(|val| Some(t.num(position(val) as f64))).collect();
+            if values.iter().any(is_data) {
+                let nothing = self.lowerer.plain(t.undefined(), Shape::default());
+                let data = values.iter().map(|val| if is_data(val) { val.clone() } else { nothing.clone() }).collect();
+                options.push(self.value(name, data)?);
+            }
+            self.keep_captured();
+            return Ok(Val::OneOf(self.term(name, &which), options.into()));
+        }
+        if !values.iter().all(is_data) {
             let refusal = self.lowerer.objection(Code::FunctionValue, "a function or regex is chosen at run time");
             return Ok(Val::Unusable(refusal.into()));
         }
@@ -278,6 +297,16 @@ impl<'a> Join<'_, 'a> {
             self.merged.push((values, joined.clone()));
         }
         Ok(joined)
+    }
+
+    /// A function that was made on one edge may read variables that were made there too.
+    fn keep_captured(&mut self) {
+        for (id, value) in self.states.iter().flat_map(|state| &state.slots).filter(|(id, _)| id.0 >= self.mark.slots) {
+            let is_agreed = self.states.iter().all(|state| state.slots.get(id).is_none_or(|other| other == value));
+            if is_agreed && self.stays(value) {
+                self.joined.slots.insert(*id, value.clone());
+            }
+        }
     }
 
     fn reference(&mut self, name: &str, values: &[Val<'a>]) -> Lowered<Val<'a>> {

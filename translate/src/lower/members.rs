@@ -36,6 +36,11 @@ impl<'a> Lowerer<'a> {
         let name = self.name_of(key);
         match (object, name.as_deref()) {
             (Val::Builtin(path), Some(name)) => return Ok(self.builtin_member(path, name)),
+            (Val::Function(closure), Some("length")) => {
+                let required =
+                    closure.parameters.iter().take_while(|pattern| !pattern.is_assign() && !pattern.is_rest());
+                return Ok(self.number(t.num(required.count() as f64)));
+            }
             (Val::Pack(items), Some("length")) => return Ok(self.number(t.num(items.len() as f64))),
             (Val::Pack(items), None) if let Some(at) = t.as_index(t.unboxed(Kind::Num, self.read(key)?.term)) => {
                 return Ok(items.get(at).cloned().unwrap_or_else(|| self.undefined()));

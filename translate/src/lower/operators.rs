@@ -262,8 +262,8 @@ impl<'a> Lowerer<'a> {
             "Error" => Kinds::ERROR,
             "Function" => Kinds::FUNCTION,
             "Object" => Kinds::ALL - Kinds::PRIMITIVE - Kinds::BARE,
-            "Date" | "RegExp" | "Promise" | "ArrayBuffer" | "DataView" | "WeakMap" | "WeakSet" | "Number"
-            | "String" | "Boolean" => Kinds::NONE,
+            "Date" | "RegExp" | "URL" | "Symbol" | "Promise" | "ArrayBuffer" | "DataView" | "WeakMap" | "WeakSet"
+            | "Number" | "String" | "Boolean" => Kinds::NONE,
             _ if let Some(element) = typed => Kind::Typed(element).into(),
             _ => return Err(self.refusal(Code::Builtin, format!("`instanceof {class}` has no model"))),
         };

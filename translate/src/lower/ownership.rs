@@ -59,7 +59,7 @@ impl<'a> Lowerer<'a> {
             Val::Cell(id) => return self.read_cell(*id),
             Val::Unusable(refusal) => return Err(super::refusal::Stop::Refused(Box::new((**refusal).clone()))),
             Val::Builtin(name) => return Err(self.refusal(Code::Builtin, format!("`{name}` has no model as a value"))),
-            Val::Function(_) => "a function",
+            Val::Function(_) | Val::OneOf(..) => "a function",
             Val::Host(host) => &format!("a `{}`", host.class),
             Val::Pack(_) | Val::Iterator(_) => "an iterator",
         };

@@ -45,6 +45,8 @@ pub enum Val<'a> {
     Pack(Rc<[Val<'a>]>),
     /// A function that calls its argument on each element.
     Iterator(Rc<Val<'a>>),
+    /// The option whose position a `Num` gives. At most one of them is data.
+    OneOf(Term, Rc<[Val<'a>]>),
     /// Refused only if it is used.
     Unusable(Rc<Refusal>),
 }

@@ -10,6 +10,7 @@ use super::{
     Lowerer,
     assignments::Binding,
     flow::Step,
+    join::Edge,
     refusal::{Lowered, Stop},
     scope::bound,
     state::Val,
@@ -96,6 +97,10 @@ impl<'a> Lowerer<'a> {
             }
             Stmt::Return(stmt) => {
                 let value = stmt.arg.as_ref().map_or(Ok(self.undefined()), |arg| self.expression(arg))?;
+                // The end of the function checks this too, but could not name the line.
+                if self.stack.len() == 1 && self.module.cells > 0 && matches!(value, Val::Cell(_)) {
+                    self.require_sole(self.read(&value)?.shape.alone().weakest_hold(), "is returned")?;
+                }
                 self.frame.returns.map_or(self.unsupported("this `return`"), |label| self.jump(label, value))
             }
             Stmt::Throw(stmt) => self.expression(&stmt.arg).and_then(|value| self.throw(value)),
@@ -106,7 +111,7 @@ impl<'a> Lowerer<'a> {
                 self.target(&names, false, false, |this| this.statement(&stmt.body, &names))
             }
             Stmt::Switch(stmt) => self.target(&[], true, false, |this| this.switch(stmt)),
-            Stmt::Try(stmt) => self.try_catch(stmt),
+            Stmt::Try(stmt) => self.try_finally(stmt),
             Stmt::With(_) => self.unsupported("`with`"),
             Stmt::For(_) | Stmt::ForIn(_) | Stmt::ForOf(_) | Stmt::While(_) | Stmt::DoWhile(_) => {
                 self.target(&[], true, false, |this| this.any_loop(stmt, names))
@@ -189,8 +194,46 @@ impl<'a> Lowerer<'a> {
         last.cons.iter().try_for_each(|stmt| self.statement_or_refusal(stmt))
     }
 
+    /// The finalizer is lowered once for each way out.
+    fn try_finally(&mut self, stmt: &'a TryStmt) -> Lowered<()> {
+        let Some(finalizer) = &stmt.finalizer else { return self.try_catch(stmt) };
+        self.block(|this, done| {
+            let thrown = this.block(|this, handler| {
+                let outer = this.handler.replace(handler);
+                let (mut code, ended) =
+                    this.capture(|this| this.try_catch(stmt).and_then(|()| this.jump::<()>(done, this.undefined())));
+                this.handler = outer;
+                if let Err(refused @ Stop::Refused(_)) = ended {
+                    return Err(refused);
+                }
+                this.finalize(&mut code, &finalizer.stmts)?;
+                this.code.append(&mut code);
+                Err(Stop::Left)
+            })?;
+            this.throw(thrown)
+        })
+        .map(drop)
+    }
+
+    fn finalize(&mut self, code: &mut Vec<Step<'a>>, finalizer: &'a [Stmt]) -> Lowered<()> {
+        for mut step in std::mem::take(code) {
+            let Step::Jump(label, edge) = step else {
+                step.bodies_mut().try_for_each(|body| self.finalize(body, finalizer))?;
+                code.push(step);
+                continue;
+            };
+            let Edge { state, value } = *edge;
+            self.state = state;
+            match self.capture(|this| this.statements(finalizer).and_then(|()| this.jump::<()>(label, value))) {
+                (_, Err(refused @ Stop::Refused(_))) => return Err(refused),
+                (steps, _) => code.extend(steps),
+            }
+        }
+        Ok(())
+    }
+
     fn try_catch(&mut self, stmt: &'a TryStmt) -> Lowered<()> {
-        let (Some(clause), None) = (&stmt.handler, &stmt.finalizer) else { return self.unsupported("`finally`") };
+        let Some(clause) = &stmt.handler else { return self.statements(&stmt.block.stmts) };
         self.block(|this, done| {
             let thrown = this.block(|this, handler| {
                 let outer = this.handler.replace(handler);

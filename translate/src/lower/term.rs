@@ -1,6 +1,10 @@
 //! Expressions of the IR while they are built: shared, so that equal ones are one number.
 
-use std::{cell::RefCell, collections::HashMap, rc::Rc};
+use std::{
+    cell::RefCell,
+    collections::{BTreeSet, HashMap},
+    rc::Rc,
+};
 
 use faithful_ir::{Kind, Num, OpaqueId, Primitive, Sort, Str, Var};
 
@@ -51,6 +55,8 @@ struct Entry {
 pub struct Terms {
     entries: RefCell<Vec<Entry>>,
     known: RefCell<HashMap<Rc<Node>, Term>>,
+    /// For a condition: values, each with the kinds that it lacks if the condition is false, and if it is true.
+    tests: RefCell<HashMap<Term, BTreeSet<(Term, [Kinds; 2])>>>,
     folded: RefCell<HashMap<(Primitive, Vec<Term>), Term>>,
 }
 
@@ -184,6 +190,25 @@ impl Terms {
 
     pub fn as_str(&self, term: Term) -> Option<Str> {
         if let Node::Str(text) = &*self.node(term) { Some(text.clone()) } else { None }
+    }
+
+    /// Whether a value has one of the kinds `yes`, given that it otherwise has one of `no`.
+    pub fn has_kind(&self, value: Term, yes: Kinds, no: Kinds) -> Term {
+        let is = |kind| self.apply(Primitive::Is(kind), [value]);
+        let any = |kinds: Kinds| kinds.iter().fold(self.bool(false), |all, kind| self.or(all, is(kind)));
+        // Between two equally short tests, both sides of a comparison must pick the same one.
+        let test = if (yes.len(), yes) <= (no.len(), no) { any(yes) } else { self.not(any(no)) };
+        // Folding may leave nothing in the test that mentions the value.
+        for (condition, lacks) in [(test, [yes, no]), (self.not(test), [no, yes])] {
+            self.tests.borrow_mut().entry(condition).or_default().insert((value, lacks));
+        }
+        test
+    }
+
+    /// The kinds that values lack when a condition has this truth.
+    pub fn excluded_by(&self, condition: Term, truth: bool) -> Vec<(Term, Kinds)> {
+        let tests = self.tests.borrow();
+        tests.get(&condition).into_iter().flatten().map(|(value, lacks)| (*value, lacks[usize::from(truth)])).collect()
     }
 
     pub fn untyped(&self, term: Term) -> Term {
