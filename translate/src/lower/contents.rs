@@ -149,6 +149,10 @@ impl<'a> Lowerer<'a> {
         }
         // An optional property reads the same whether it is absent or `undefined`, so no test is needed.
         let optional = t.sort(key.term) == Sort::Str && shape.kinds.meets(Kinds::UNDEFINED);
+        if !optional && self.property_store(opened, key).is_some() {
+            // The store of one property does not say whether it is there.
+            self.effects.borrow_mut().enumerates = true;
+        }
         let term = match *t.node(missing.term) {
             Node::Undefined if optional => found,
             _ => t.choose(has, found, missing.term),

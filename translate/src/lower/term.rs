@@ -51,12 +51,14 @@ struct Entry {
     newest_cursor: Option<Var>,
 }
 
+/// A value that a condition tests, with the kinds that it lacks if the condition is false, and if it is true.
+type Tested = (Term, [Kinds; 2]);
+
 #[derive(Default)]
 pub struct Terms {
     entries: RefCell<Vec<Entry>>,
     known: RefCell<HashMap<Rc<Node>, Term>>,
-    /// For a condition: values, each with the kinds that it lacks if the condition is false, and if it is true.
-    tests: RefCell<HashMap<Term, BTreeSet<(Term, [Kinds; 2])>>>,
+    tests: RefCell<HashMap<Term, BTreeSet<Tested>>>,
     folded: RefCell<HashMap<(Primitive, Vec<Term>), Term>>,
 }
 
