@@ -99,6 +99,30 @@ function insert(self: Any[], at: number, items: Any[]): void {
   $.extend(self, after);
 }
 
+function splice(self: Any[], args: Any[]): Any[] {
+  const [start, count, ...items] = args;
+  // After a spread these two have the type of the items too, which would make their conversion opaque.
+  if (!$.is(args, "Pack") && (typeof start !== "number" || typeof count !== "number")) {
+    $.stuck("`splice` with a spread, and without two numbers");
+  }
+  const first = start === 0 ? 0 : clamped(start, self.length);
+  const size = args.length === 1 ? Infinity : $.Max(integer(count), 0);
+  const removed = $.cut(self, first, first + size);
+  if (items.length > 0) insert(self, first, items);
+  return removed;
+}
+
+function join(self: Any[], between: string): string {
+  let joined = "";
+  for (let i = 0; i < self.length; i++) joined += `${i === 0 ? "" : between}${self[i] ?? ""}`;
+  return joined;
+}
+
+/** Of the same class, and with `undefined` for each hole. */
+function copyOf(self: Any[]): Any[] {
+  return $.is(self, "Array") ? [...self] : typed(self, self);
+}
+
 /** The order that `sort` uses without a comparator. Only the sign counts. */
 function naturalOrder(self: Any[], a: Any, b: Any): number {
   if ($.is(self, "Array")) return `${a}` < `${b}` ? -1 : `${b}` < `${a}` ? 1 : 0;
@@ -121,7 +145,7 @@ export const lists = {
     return sort(self, compare);
   },
   "List#toSorted"(self: Any[], compare: Callback | undefined): Any[] {
-    return sort($.is(self, "Array") ? [...self] : typed(self, self), compare);
+    return sort(copyOf(self), compare);
   },
   "List#forEach"(self: Any[], visit: Callback): void {
     callable(visit);
@@ -194,16 +218,20 @@ export const lists = {
   },
   "List#reduceRight"(self: Any[], f: Callback, ...initial: Any[]): Any {
     callable(f);
-    if (initial.length === 0) $.stuck("`reduceRight` without a first value");
-    let accumulator = initial[0];
-    for (let i = self.length - 1; i >= 0; i--) if (i in self) accumulator = f(accumulator, self[i], i, self);
+    if (initial.length === 0 && self.length === 0) $.fail("TypeError");
+    const last = self.length - 1;
+    if (initial.length === 0 && !(last in self)) $.stuck("`reduceRight` from a hole");
+    let accumulator = initial.length > 0 ? initial[0] : self[last];
+    for (let i = last; i >= 0; i--) {
+      if ((initial.length > 0 || i !== last) && i in self) accumulator = f(accumulator, self[i], i, self);
+    }
     return accumulator;
   },
   "List#join"(self: Any[], separator: Any): string {
-    const between = separator === undefined ? "," : `${separator}`;
-    let joined = "";
-    for (let i = 0; i < self.length; i++) joined += `${i === 0 ? "" : between}${self[i] ?? ""}`;
-    return joined;
+    return join(self, separator === undefined ? "," : `${separator}`);
+  },
+  "List#toString"(self: Any[]): string {
+    return join(self, ",");
   },
   "List#at"(self: Any[], index: Any): Any {
     return self[wrapped(index, self.length)];
@@ -211,6 +239,11 @@ export const lists = {
   "List#reverse"(self: Any[]): Any[] {
     $.reverse(self);
     return self;
+  },
+  "List#toReversed"(self: Any[]): Any[] {
+    const copy = copyOf(self);
+    $.reverse(copy);
+    return copy;
   },
   "List#fill"(self: Any[], value: Any, start: Any, end: Any): Any[] {
     return fill(self, value, start, end);
@@ -277,9 +310,11 @@ export const arrays = {
     }
     return all;
   },
-  "Array#toReversed"(self: Any[]): Any[] {
+  "Array#with"(self: Any[], index: Any, value: Any): Any[] {
+    const at = wrapped(index, self.length);
     const copy = [...self];
-    $.reverse(copy);
+    if (!(at in copy)) $.fail("RangeError");
+    copy[at] = value;
     return copy;
   },
   "Array#push"(self: Any[], ...items: Any[]): number {
@@ -297,18 +332,18 @@ export const arrays = {
     return self.length;
   },
   "Array#splice"(self: Any[], ...args: Any[]): Any[] {
-    if (!$.is(args, "Pack")) $.refuse("`splice` with a spread");
-    const [start, count, ...items] = args;
-    const first = start === 0 ? 0 : clamped(start, self.length);
-    const size = args.length === 1 ? Infinity : $.Max(integer(count), 0);
-    const removed = $.cut(self, first, first + size);
-    if (items.length > 0) insert(self, first, items);
-    return removed;
+    return splice(self, args);
+  },
+  "Array#toSpliced"(self: Any[], ...args: Any[]): Any[] {
+    const copy = [...self];
+    splice(copy, args);
+    return copy;
   },
 };
 
 export const typedArrays = {
   "TypedArray#map"(self: Any[], f: Callback): Any {
+    callable(f);
     return typed(self, map(self, (item, i) => $.element(self, f(item, i, self))));
   },
   "TypedArray#filter"(self: Any[], keep: Callback): Any {
@@ -328,9 +363,14 @@ export const typedArrays = {
     return construct(type, source);
   },
   "TypedArray.from"(type: Any, source: Any, f: Callback | undefined): Any {
+    if (f !== undefined) callable(f);
     return typed(type, f === undefined ? from(source, f) : map(from(source, undefined), (item, i) => f(item, i)));
   },
   "TypedArray.of"(type: Any, ...items: Any[]): Any {
     return typed(type, [...items]);
+  },
+  "ArrayBuffer.isView"(value: Any): boolean {
+    if ($.is(value, "Exotic")) $.stuck("asking whether an object of unknown class is a `DataView`");
+    return $.is(value, "Typed");
   },
 };

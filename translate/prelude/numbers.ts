@@ -97,6 +97,9 @@ export const numbers = {
   "Number.isSafeInteger"(x: Any): boolean {
     return typeof x === "number" && $.IsInteger(x) && $.Abs(x) <= Number.MAX_SAFE_INTEGER;
   },
+  "Number#valueOf"(self: number): number {
+    return self;
+  },
   "Number#toString"(self: number, radix: Any): string {
     return radix === undefined ? `${self}` : $.shared("Number#toString", self, radix);
   },

@@ -19,6 +19,12 @@ function listOwn(source: Any, pick: Callback): Any[] {
   return list;
 }
 
+/** Plain data has no symbol keys, and none that is not enumerable. */
+function ownKeys(object: Any): string[] {
+  if (!$.is(object, "Record")) $.stuck("the own keys of something other than a plain object");
+  return $.keys(object);
+}
+
 export const objects = {
   "Object.keys"(source: Any): string[] {
     return $.is(source, "Record") ? $.keys(source) : listOwn(source, (key) => key);
@@ -60,6 +66,28 @@ export const objects = {
   },
   "Object.prototype.hasOwnProperty.call"(object: Any, key: Any): boolean {
     return $.hasOwn(object, key);
+  },
+  // Each own property that the model knows of is enumerable.
+  "Object#propertyIsEnumerable"(self: Any, key: Any): boolean {
+    return $.hasOwn(self, key);
+  },
+  "Object.prototype.propertyIsEnumerable.call"(object: Any, key: Any): boolean {
+    return $.hasOwn(object, key);
+  },
+  "Object.getOwnPropertyNames"(object: Any): string[] {
+    return ownKeys(object);
+  },
+  "Object.getOwnPropertySymbols"(object: Any): symbol[] {
+    ownKeys(object);
+    return [];
+  },
+  "Reflect.ownKeys"(object: Any): string[] {
+    return ownKeys(object);
+  },
+  Object(value: Any): Any {
+    if (value == null) return {};
+    if ($.is(value, "Primitive")) $.stuck("an object that wraps a primitive");
+    return value;
   },
   Boolean(value: Any): boolean {
     return !!value;

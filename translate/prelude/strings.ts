@@ -27,6 +27,9 @@ export const strings = {
   "String#toString"(self: string): string {
     return self;
   },
+  "String#valueOf"(self: string): string {
+    return self;
+  },
   "String#charCodeAt"(self: string, index: Any): number {
     return $.UnitAt(self, position(index));
   },
