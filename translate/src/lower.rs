@@ -113,7 +113,7 @@ fn together<const N: usize>(units: [&Unit; N], given: &Given<'_>) -> Result<(Mod
     for _ in 0..MOST_PASSES {
         common.opaques.take();
         let mut refusals = Vec::new();
-        let programs = units.map(|unit| Lowerer::new(&common, unit).program(false, &mut refusals));
+        let programs = units.map(|unit| Lowerer::new(&common, unit, false).program(&mut refusals));
         let effects = common.effects.borrow().clone();
         if effects.plan() != common.plan {
             common.plan = effects.plan();
@@ -127,7 +127,7 @@ fn together<const N: usize>(units: [&Unit; N], given: &Given<'_>) -> Result<(Mod
             return Err(Refusals(refusals));
         }
         // Where an assumption cannot be lowered it is stuck, and so admits more inputs, which is safe.
-        let precondition = given.precondition.map(|unit| Lowerer::new(&common, unit).program(true, &mut Vec::new()));
+        let precondition = given.precondition.map(|unit| Lowerer::new(&common, unit, true).program(&mut Vec::new()));
         let model = Model {
             precondition: precondition.filter(|_| common.effects.borrow().writes_as(&effects)),
             signature: common.signature,
@@ -148,6 +148,7 @@ struct Lowerer<'a> {
     plan: &'a Plan,
     effects: &'a RefCell<Effects>,
     unit: &'a Unit,
+    is_assumption: bool,
 
     state: State<'a>,
     code: Vec<Step<'a>>,
@@ -177,8 +178,9 @@ struct Lowerer<'a> {
 }
 
 impl<'a> Lowerer<'a> {
-    fn new(common: &'a Common<'a>, unit: &'a Unit) -> Self {
+    fn new(common: &'a Common<'a>, unit: &'a Unit, is_assumption: bool) -> Self {
         Self {
+            is_assumption,
             common,
             t: &common.terms,
             declared: &common.declared,
@@ -206,7 +208,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn program(mut self, is_condition: bool, refusals: &mut Vec<Refusal>) -> Program {
+    fn program(mut self, refusals: &mut Vec<Refusal>) -> Program {
         let sort = |slot: &Slot| if *slot == Slot::Calls { Sort::List } else { Sort::Store };
         let sorts: Vec<Sort> = self.plan.slots.iter().map(sort).collect();
         self.state.observed = sorts.iter().map(|&sort| self.t.initial(sort)).collect();
@@ -221,7 +223,8 @@ impl<'a> Lowerer<'a> {
         }
         let run = self.run_module().and_then(|target| {
             let result = self.call(&target, arguments)?;
-            let result = if is_condition { self.truthy(&result).map(|holds| self.boolean(holds))? } else { result };
+            let result =
+                if self.is_assumption { self.truthy(&result).map(|holds| self.boolean(holds))? } else { result };
             self.end::<()>(false, &result)
         });
         if let Err(Stop::Refused(refusal)) = run {

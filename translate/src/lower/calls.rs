@@ -387,6 +387,9 @@ impl<'a> Lowerer<'a> {
         // A pure callback may still make a new object each time, and only the log tells such objects apart.
         let operand = if is_pure && this.is_none() && shape.kinds.within(Kinds::PRIMITIVE - Kinds::SYMBOL) {
             t.boxed(Kind::Array, list)
+        } else if self.is_assumption {
+            // Its calls are not the function's, whose replies go by the same numbers.
+            return self.stuck("an assumption that calls a callback");
         } else {
             self.effects.borrow_mut().calls_back = true;
             let called = match this {

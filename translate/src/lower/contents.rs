@@ -173,7 +173,8 @@ impl<'a> Lowerer<'a> {
         if let Some(&item) = self.lent.get(&(parent, opened.contents, key.term)) {
             return Ok(Val::Cell(item));
         }
-        if opened.kinds.len() > 1 {
+        // A write to an argument ends no view, so what may be in one is copied.
+        if opened.kinds.len() > 1 || !opened.object.shape.kinds.is_empty() {
             return Ok(self.hold(Data { shape: data.shape.weakened(Hold::Borrowed).alone(), ..data }));
         }
         let present = self.t.as_bool(self.has(&opened, &key)) == Some(true);

@@ -149,3 +149,25 @@ pub fn union(types: impl IntoIterator<Item = Type>) -> Type {
     }
     if members.len() == 1 { members.remove(0) } else { Type::Union { members } }
 }
+
+/// Whether an object of the arguments may be declared with a method that converting it would call.
+pub fn has_conversion(signature: &Signature) -> bool {
+    fn within(ty: &Type, is_hook: bool) -> bool {
+        match ty {
+            Type::Function { call } => is_hook || within(&call.result, false),
+            Type::Union { members } => members.iter().any(|member| within(member, is_hook)),
+            Type::Generic { constraint, .. } => within(constraint, is_hook),
+            Type::Array { element } | Type::Set { element } => within(element, false),
+            Type::Map { key, value } => within(key, false) || within(value, false),
+            Type::Tuple { elements, rest, .. } => elements.iter().chain(rest.as_deref()).any(|ty| within(ty, false)),
+            Type::Object { properties, index } => {
+                let is_hook = |name: &str| matches!(name, "toString" | "valueOf" | "toJSON");
+                properties.iter().any(|property| within(&property.ty, is_hook(&property.name)))
+                    || index.as_ref().is_some_and(|index| within(&index.value, true))
+            }
+            _ => false,
+        }
+    }
+    let parameters = signature.overloads.iter().flat_map(|overload| &overload.parameters);
+    parameters.map(|parameter| &parameter.ty).chain(&signature.definitions).any(|ty| within(ty, false))
+}

@@ -25,6 +25,9 @@ impl<'a> Lowerer<'a> {
             ("is", [value, class]) => {
                 let holds = match (&*self.word(class)?, value) {
                     ("Pack", _) => t.bool(matches!(value, Val::Pack(_))),
+                    ("Pinned", _) => {
+                        t.bool(self.read(value)?.shape.fresh.values().any(|fresh| fresh.hold >= Hold::Pinned))
+                    }
                     ("Iterator", _) => t.bool(matches!(value, Val::Iterator(_))),
                     ("Dense", Val::Plain(_) | Val::Cell(_)) if self.kinds(value)?.within(Kinds::LIST) => {
                         t.bool(!self.open(value, Kinds::LIST)?.inner.any().kinds.meets(Kinds::HOLE))
@@ -56,7 +59,7 @@ impl<'a> Lowerer<'a> {
                 Ok(self.hold(error))
             }
             ("pin", [value]) if self.read(value)?.shape.kinds.within(Kinds::PRIMITIVE) => {
-                self.pin(value).map(|()| value.clone())
+                self.limit(value, Hold::Pinned).map(|()| value.clone())
             }
             ("make", [class]) => {
                 let kind = kinds_named(&self.word(class)?).only().unwrap_or(Kind::Object);

@@ -1,6 +1,6 @@
 //! Loops. One that counts through a list whose length stays the same becomes an `Each`, which always ends.
 
-use std::cell::Cell as Flag;
+use std::{cell::Cell as Flag, collections::BTreeMap};
 
 use faithful_ir::{Kind, Primitive as P, Sort};
 use swc_ecma_ast::{AssignOp, BinaryOp, Expr, ForHead, ForStmt, Ident, Lit, Pat, Stmt, UpdateOp, VarDeclOrExpr};
@@ -15,7 +15,7 @@ use super::{
     refusal::{Code, Lowered, Stop},
     scope::lexical,
     shape::{Hold, Shape},
-    state::{Cell, Data, Key, Val},
+    state::{Cell, Data, Key, SlotId, Val},
     term::{Node, Term},
 };
 
@@ -135,10 +135,14 @@ impl<'a> Lowerer<'a> {
     }
 
     fn for_loop(&mut self, stmt: &'a ForStmt, names: &[String]) -> Lowered<()> {
+        let outside = self.state.slots.clone();
         match &stmt.init {
             Some(VarDeclOrExpr::VarDecl(declaration)) => self.declaration(declaration)?,
             Some(VarDeclOrExpr::Expr(expr)) => drop(self.expression(expr)?),
             None => {}
+        }
+        if self.keeps_function(&outside) {
+            return self.unsupported("a function that is made in the head of a `for`");
         }
         let step = |this: &mut Self| {
             this.iteration(&stmt.body, names)?;
@@ -157,6 +161,13 @@ impl<'a> Lowerer<'a> {
         }
         self.visit(stmt.span)?;
         self.repeat(&mut |this| this.go_on_if(stmt.test.as_deref()).and_then(|()| step(this)))
+    }
+
+    /// Whether a variable has been given a function since. Each iteration has its own `let` variables, which a function
+    /// from an earlier one would show, and the model has one of each.
+    fn keeps_function(&self, since: &BTreeMap<SlotId, Val<'a>>) -> bool {
+        let is_function = |value: &Val<'a>| matches!(value, Val::Function(_) | Val::OneOf(..));
+        self.state.slots.iter().any(|(slot, value)| is_function(value) && since.get(slot) != Some(value))
     }
 
     /// The value of an expression that is a number, and whose evaluation does nothing else.
@@ -193,8 +204,10 @@ impl<'a> Lowerer<'a> {
         if !start.zip(end).is_some_and(|(start, end)| (end - start).abs() <= MOST_UNROLLED as f64) {
             return Ok(false);
         }
+        let outside = self.state.slots.clone();
         for _ in 0..=MOST_UNROLLED {
             match t.as_bool(self.condition(test)?) {
+                _ if self.keeps_function(&outside) => break,
                 Some(true) => step(self)?,
                 known => return Ok(known.is_some()),
             }

@@ -7,7 +7,7 @@ use super::{
     contents::may_be_inherited,
     kinds::Kinds,
     prelude,
-    refusal::Lowered,
+    refusal::{Code, Lowered},
     shape::{Hold, Inner, Member, Shape},
     state::{Data, Key, Val},
     term::Term,
@@ -91,6 +91,12 @@ impl<'a> Lowerer<'a> {
         let path = format!("{path}.{name}");
         match prelude::constant(&path) {
             Some(value) => self.number(self.t.num(value)),
+            // These need their class as `this`.
+            None if path.contains("Array.") && !path.starts_with("Array.") && matches!(name, "from" | "of") => {
+                Val::Unusable(
+                    self.objection(Code::Builtin, format!("`{path}` has no model unless it is called at once")).into(),
+                )
+            }
             None => Val::Builtin(path.into()),
         }
     }
@@ -137,6 +143,9 @@ impl<'a> Lowerer<'a> {
         then: &mut WithMethod<'_, 'a>,
     ) -> Lowered<Val<'a>> {
         let name = self.name_of(key);
+        if let (Val::Builtin(path), Some(name)) = (object, &name) {
+            return then(self, Val::Builtin(format!("{path}.{name}").into()), None);
+        }
         let (Some(name), Val::Plain(_) | Val::Cell(_) | Val::Host(_) | Val::Pack(_)) = (&name, object) else {
             let function = self.get(object, key)?;
             return then(self, function, Some(object).filter(|object| !matches!(object, Val::Builtin(_))));

@@ -7,7 +7,7 @@ use faithful_ir::{Kind, Opaque, OpaqueId, Primitive as P, Type};
 use super::{
     Lowerer,
     calls::Arguments,
-    declared::union,
+    declared::{has_conversion, union},
     kinds::Kinds,
     refusal::{Code, Lowered},
     shape::{Hold, Inner, Shape},
@@ -208,7 +208,7 @@ impl<'a> Lowerer<'a> {
             None => format!("{name}({})", a.join(", ")),
         };
         let value = self.call_opaque(name, &call, result, total, &operands)?;
-        if *gives == Gives::Match { self.pin(&value).map(|()| value) } else { Ok(value) }
+        if *gives == Gives::Match { self.limit(&value, Hold::Pinned).map(|()| value) } else { Ok(value) }
     }
 
     /// The term of a value that opaque code reads in full.
@@ -221,6 +221,19 @@ impl<'a> Lowerer<'a> {
         });
         if inputs.meets(Kinds::LIST | Kinds::RECORD | Kinds::MAP | Kinds::SET) {
             self.effects.borrow_mut().exposed = Kinds::ALL;
+        }
+        let mut is_hidden = inputs.meets(Kinds::RECORD) && has_conversion(&self.common.signature);
+        data.shape.walk(&mut |fresh| {
+            let is_callback = |shape: &Shape| shape.kinds.meets(Kinds::FUNCTION) && shape.kinds != Kinds::ANY;
+            is_hidden |= fresh.inner.shapes().any(is_callback);
+        });
+        let is_engines = |shape: &Shape| shape.fresh.get(&Kind::Error).is_some_and(|error| error.hold >= Hold::Pinned);
+        data.shape.walk(&mut |fresh| is_hidden |= fresh.inner.shapes().any(is_engines));
+        if is_hidden || is_engines(&data.shape) {
+            return Err(self.refusal(
+                Code::Type,
+                "converting an object that has a method, or an error of the engine's, has no model",
+            ));
         }
         if data.shape.weakest_hold() == Hold::Stale {
             self.require_sole(Hold::Stale, "is read")?;

@@ -1,6 +1,6 @@
 //! Unary and binary operators. On operands that would run code, such as objects and bigints, they are opaque.
 
-use faithful_ir::{Element, Kind, Primitive as P, Type};
+use faithful_ir::{Element, Kind, Primitive as P, Slot, Type};
 use swc_ecma_ast::{BinaryOp, Expr, UnaryExpr, UnaryOp};
 
 use super::{
@@ -9,6 +9,7 @@ use super::{
     declared::union,
     kinds::Kinds,
     refusal::{Code, Lowered},
+    shape::{Hold, Shape},
     state::Val,
     term::Term,
 };
@@ -202,7 +203,15 @@ impl<'a> Lowerer<'a> {
             return Ok(t.or(both(self, Kinds::UNDEFINED)?, both(self, Kinds::NULL)?));
         }
         let (x, y) = (self.read(a)?, self.read(b)?);
-        if x.shape.fresh_kinds().meets(y.shape.fresh_kinds()) {
+        // A callback can hand a new object back, and a caller can pass a module constant in.
+        let may_come_back = |made: &Shape, given: &Shape| {
+            let is_outside = self.plan.slots.contains(&Slot::Calls) || made.weakest_hold() >= Hold::Pinned;
+            is_outside && made.fresh_kinds().meets(given.kinds)
+        };
+        if x.shape.fresh_kinds().meets(y.shape.fresh_kinds())
+            || may_come_back(&x.shape, &y.shape)
+            || may_come_back(&y.shape, &x.shape)
+        {
             return match a == b {
                 true => Ok(t.bool(true)),
                 false => {

@@ -151,13 +151,13 @@ impl<'a> Lowerer<'a> {
         Ok((opened.contents, opened.inner))
     }
 
-    /// From now on the value can only be read, under any name.
-    pub(super) fn pin(&mut self, val: &Val<'a>) -> Lowered<()> {
+    /// Weakens the hold on all that a value contains, under any name.
+    pub(super) fn limit(&mut self, val: &Val<'a>, hold: Hold) -> Lowered<()> {
         let mut sites = std::collections::BTreeSet::<usize>::new();
         self.read(val)?.shape.walk(&mut |fresh| sites.extend(&fresh.sites));
         for cell in self.state.cells.values_mut() {
             if let Cell::Root(data) = cell {
-                data.shape.weaken(&|fresh| if fresh.sites.is_disjoint(&sites) { Hold::Owned } else { Hold::Pinned });
+                data.shape.weaken(&|fresh| if fresh.sites.is_disjoint(&sites) { Hold::Owned } else { hold });
             }
         }
         Ok(())

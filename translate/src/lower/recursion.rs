@@ -188,9 +188,12 @@ impl<'a> Lowerer<'a> {
             (old, new) => old != new,
         };
         let mut written = BTreeSet::<usize>::new();
-        for (_, cell) in callee.cells.iter().filter(|(id, _)| is_changed(**id) && first.cells.contains_key(id)) {
+        for (&id, cell) in callee.cells.iter().filter(|(id, _)| first.cells.contains_key(id)) {
             if let Cell::Root(data) = cell {
-                data.shape.walk(&mut |fresh| written.extend(&fresh.sites));
+                // What is stale was written under the name of a parameter.
+                data.shape.walk(&mut |fresh| {
+                    written.extend(fresh.sites.iter().filter(|_| is_changed(id) || fresh.hold == Hold::Stale))
+                });
             }
         }
         let own: Vec<_> = self.state.cells.keys().copied().filter(|id| id.0 >= active.mark.cells).collect();

@@ -1,10 +1,12 @@
 //! Statements other than loops.
 
-use std::rc::Rc;
+use std::{collections::HashSet, rc::Rc};
 
 use faithful_ir::Label;
 use swc_common::Spanned;
-use swc_ecma_ast::{Decl, Ident, Stmt, SwitchCase, SwitchStmt, TryStmt, VarDecl, VarDeclKind};
+use swc_ecma_ast::{Decl, Id, Ident, Stmt, SwitchCase, SwitchStmt, TryStmt, VarDecl, VarDeclKind};
+
+use swc_ecma_visit::VisitWith;
 
 use super::{
     Lowerer,
@@ -13,8 +15,10 @@ use super::{
     join::Edge,
     refusal::{Lowered, Stop},
     scope::bound,
+    shape::Hold,
     state::Val,
 };
+use crate::syntax::EachIdent;
 
 /// A statement that `break` or `continue` can name.
 #[derive(Clone, Debug)]
@@ -36,7 +40,9 @@ impl<'a> Lowerer<'a> {
             match self.statement(item, &[]) {
                 Err(Stop::Refused(refusal)) if item.is_decl() => {
                     self.restore(&saved);
-                    self.spoil(item, Val::Unusable(Rc::from(refusal)));
+                    let unusable = Val::Unusable(Rc::from(refusal));
+                    self.spoil_reached(item, items, &unusable)?;
+                    self.spoil(item, unusable);
                 }
                 other => other?,
             }
@@ -44,13 +50,33 @@ impl<'a> Lowerer<'a> {
         Ok(())
     }
 
+    /// An initialiser that was not lowered may have changed any object or variable that it can reach.
+    fn spoil_reached(&mut self, item: &Stmt, items: &[Stmt], unusable: &Val<'a>) -> Lowered<()> {
+        let (mut reached, mut pending) = (HashSet::new(), vec![item]);
+        while let Some(stmt) = pending.pop() {
+            stmt.visit_with(&mut EachIdent(|ident: &Ident| {
+                if reached.insert(ident.to_id()) {
+                    pending.extend(items.iter().filter(|other| declared_by(other).contains(&ident.to_id())));
+                }
+            }));
+        }
+        for id in reached {
+            match self.variable(&id) {
+                Ok(object @ Val::Cell(_)) => self.limit(&object, Hold::Stale)?,
+                Ok(Val::Function(_))
+                    if items.iter().any(|item| matches!(item, Stmt::Decl(Decl::Fn(f)) if f.ident.to_id() == id)) =>
+                {
+                    continue;
+                }
+                _ => {}
+            }
+            self.assign(&id, unusable.clone()).ok();
+        }
+        Ok(())
+    }
+
     fn spoil(&mut self, stmt: &Stmt, unusable: Val<'a>) {
-        let names = match stmt {
-            Stmt::Decl(Decl::Var(all)) => all.decls.iter().flat_map(|declarator| bound(&declarator.name)).collect(),
-            Stmt::Decl(Decl::Class(class)) => vec![class.ident.to_id()],
-            _ => Vec::new(),
-        };
-        names.iter().for_each(|id| self.initialize(id, unusable.clone()));
+        declared_by(stmt).iter().for_each(|id| self.initialize(id, unusable.clone()));
     }
 
     pub(super) fn statements(&mut self, body: &'a [Stmt]) -> Lowered<()> {
@@ -98,7 +124,7 @@ impl<'a> Lowerer<'a> {
             Stmt::Return(stmt) => {
                 let value = stmt.arg.as_ref().map_or(Ok(self.undefined()), |arg| self.expression(arg))?;
                 // The end of the function checks this too, but could not name the line.
-                if self.stack.len() == 1 && self.module.cells > 0 && matches!(value, Val::Cell(_)) {
+                if self.stack.len() == 1 && self.module.cells > 0 && !matches!(value, Val::Plain(_) | Val::Pack(_)) {
                     self.require_sole(self.read(&value)?.shape.alone().weakest_hold(), "is returned")?;
                 }
                 self.frame.returns.map_or(self.unsupported("this `return`"), |label| self.jump(label, value))
@@ -247,5 +273,14 @@ impl<'a> Lowerer<'a> {
             })
         })
         .map(drop)
+    }
+}
+
+fn declared_by(stmt: &Stmt) -> Vec<Id> {
+    match stmt {
+        Stmt::Decl(Decl::Var(all)) => all.decls.iter().flat_map(|declarator| bound(&declarator.name)).collect(),
+        Stmt::Decl(Decl::Class(class)) => vec![class.ident.to_id()],
+        Stmt::Decl(Decl::Fn(function)) => vec![function.ident.to_id()],
+        _ => Vec::new(),
     }
 }

@@ -84,7 +84,9 @@ impl<'a> Lowerer<'a> {
             Edit::Set(key, _) => {
                 inner.keys = inner.keys.join(&key.shape);
                 match key.name() {
-                    Some(name) if sort == Sort::Fields || inner.length.is_some() => {
+                    Some(name)
+                        if sort == Sort::Fields || (inner.length.is_some() && inner.members.contains_key(name)) =>
+                    {
                         inner.members.insert(name.clone(), Member { shape: cargo.shape.clone(), always: true });
                     }
                     _ => inner.shapes_mut().for_each(|shape| *shape = std::mem::take(shape).join(&cargo.shape)),
