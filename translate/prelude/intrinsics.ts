@@ -22,8 +22,8 @@ export declare const $: {
   UnitAt(text: string, index: number): number;
   FromUnit(unit: number): string;
 
-  /** `Dense` is a list that is known to have no holes. */
-  is(value: Any, kind: Class | "Dense" | "Pack" | "Iterator"): boolean;
+  /** `Dense` is a list that is known to have no holes. `Pinned` may be a regex match or a module constant. */
+  is(value: Any, kind: Class | "Dense" | "Pinned" | "Pack" | "Iterator"): boolean;
   /** SameValueZero */
   same(a: Any, b: Any): boolean;
   /** Calls the opaque built-in of this name. */

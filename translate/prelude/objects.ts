@@ -6,6 +6,8 @@ import { $, type Any, type Callback } from "./intrinsics.ts";
 function eachOwn(source: Any, visit: Callback): void {
   if ($.is(source, "Record")) $.walk(source, visit);
   else if ($.is(source, "List") || typeof source === "string") {
+    // A regex match has further properties.
+    if ($.is(source, "Pinned")) $.refuse("listing the properties of a regex match or of a constant array");
     for (let i = 0; i < source.length; i++) if (typeof source === "string" || i in source) visit(`${i}`, source[i]);
   } else if (source == null) $.fail("TypeError");
   else if (!$.is(source, "Primitive") && !$.is(source, "Map") && !$.is(source, "Set")) {

@@ -40,7 +40,7 @@ pub struct Closure<'a> {
     body: Body<'a>,
     pub span: Span,
     /// Where it was made.
-    frame: Frame,
+    pub frame: Frame,
 }
 
 #[derive(Debug)]

@@ -267,11 +267,11 @@ impl<'a> Join<'_, 'a> {
         if let Some(unusable) = values.iter().find(|val| matches!(val, Val::Unusable(_))) {
             return Ok(unusable.clone());
         }
-        let is_function = |val: &Val<'a>| matches!(val, Val::Function(_) | Val::Builtin(_));
+        let is_function = |val: &Val<'a>| matches!(val, Val::Function(_) | Val::Builtin(_) | Val::OneOf(..));
         let is_data = |val: &Val<'a>| matches!(val, Val::Plain(_) | Val::Cell(_));
         if matches!(self.meeting, Meeting::Forward(_))
             && values.iter().any(is_function)
-            && values.iter().all(|val| is_function(val) || is_data(val))
+            && values.iter().all(|val| (is_function(val) && self.stays(val)) || is_data(val))
         {
             let t = self.lowerer.t;
             let mut options: Vec<_> = values.iter().filter(|val| is_function(val)).cloned().collect();
@@ -282,7 +282,7 @@ impl<'a> Join<'_, 'a> {
                 let data = values.iter().map(|val| if is_data(val) { val.clone() } else { nothing.clone() }).collect();
                 options.push(self.value(name, data)?);
             }
-            self.keep_captured();
+            self.keep_captured(&values);
             return Ok(Val::OneOf(self.term(name, &which), options.into()));
         }
         if !values.iter().all(is_data) {
@@ -300,9 +300,13 @@ impl<'a> Join<'_, 'a> {
     }
 
     /// A function that was made on one edge may read variables that were made there too.
-    fn keep_captured(&mut self) {
+    fn keep_captured(&mut self, values: &[Val<'a>]) {
         for (id, value) in self.states.iter().flat_map(|state| &state.slots).filter(|(id, _)| id.0 >= self.mark.slots) {
-            let is_agreed = self.states.iter().all(|state| state.slots.get(id).is_none_or(|other| other == value));
+            let is_agreed = self.states.iter().zip(values).all(|(state, chosen)| match state.slots.get(id) {
+                Some(other) => other == value,
+                // On this edge its declaration may be yet to run, and then reading it throws.
+                None => !state.slots.values().chain([chosen]).any(|val| val.captures(*id)),
+            });
             if is_agreed && self.stays(value) {
                 self.joined.slots.insert(*id, value.clone());
             }

@@ -22,6 +22,10 @@ pub struct Scope {
 }
 
 impl Scope {
+    pub fn holds(&self, slot: SlotId) -> bool {
+        self.names.values().any(|(own, _)| *own == slot) || self.parent.as_ref().is_some_and(|outer| outer.holds(slot))
+    }
+
     fn find(&self, id: &Id) -> Option<(SlotId, bool)> {
         self.names.get(id).copied().or_else(|| self.parent.as_ref()?.find(id))
     }

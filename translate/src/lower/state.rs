@@ -51,6 +51,17 @@ pub enum Val<'a> {
     Unusable(Rc<Refusal>),
 }
 
+impl Val<'_> {
+    /// Whether it may be a function that has this variable in scope.
+    pub fn captures(&self, slot: SlotId) -> bool {
+        match self {
+            Self::Function(closure) => closure.frame.scope.holds(slot),
+            Self::OneOf(_, options) => options.iter().any(|option| option.captures(slot)),
+            _ => false,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cell {
     /// Holds its own copy.

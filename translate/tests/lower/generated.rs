@@ -23,6 +23,7 @@ const KINDS: [Kind; 10] = [
             "$S.length", "$M.size", "$E.size", "$S.charCodeAt($I)", "$A.indexOf($N)", "$A.push($N)", "$A[$N]",
             "($A.pop() ?? $N)", "($A.at(-1) ?? $N)", "($M.get($K)?.length ?? $N)", "($G[$I]?.[$I] ?? $N)",
             "$A.reduce((%N, %N) => $N^, $N as number)", "$L.findIndex((%R) => $B)",
+            "($B ? ((%N: number) => $N^) : Math.abs)($N)",
         ],
     },
     Kind {
@@ -125,6 +126,15 @@ const SIMPLE: &[&str] = &[
     "@M.get($K)?.push($N);", "@G[$I]?.push($N);", "@E.add($N);", "delete @D[$K];", "@A.fill($N, $I);",
     "if ($B) throw new RangeError($S);",
 ];
+/// Half the functions do little but name, move and write objects.
+#[rustfmt::skip]
+const ALIASING: &[&str] = &[
+    "let =A: number[] = @A;", "let =A: number[] = @G[$I] ?? @A;", "let =R: Rec = @L[$I] ?? @R;", "let =?: ~ = @B ? @? : @?;",
+    "let =?: ~ = $?;", "let =A: number[] = @M.get($K) ?? [];", "let =G: number[][] = @B ? @G : [[3]];", "@? = @?;", "@? = $?;",
+    "[@?, @?] = [@?, @?];", "@A.push(7);", "@A.push(@A.length);", "@A.pop();", "@R.n++;", "@N += @A.length;", "@N += @R.n;",
+    "@G.push(@A);", "@G.push(@A = [5]);", "@G.reverse();", "@G.shift();", "@L.push(@R);", "@L.reverse();", "@M.set($K, @A);",
+    "@M.delete($K);", "@G[$I]?.push(8);", "@G.sort((a, b) => b.length - a.length);",
+];
 #[rustfmt::skip]
 const NESTED: &[&str] = &[
     "if ($B) $_", "if ($B) $_ else $_", "if ($B) $_ else $_",
@@ -158,13 +168,19 @@ struct Writer {
     rng: Rng,
     scope: Vec<(String, char)>,
     names: usize,
+    simple: &'static [&'static str],
+    /// The types that `$?` is drawn from.
+    drawn: &'static [u8],
     /// How a block may leave early here.
     exits: Vec<&'static str>,
 }
 
 /// `export function f{seed}`. It ends on every input.
 pub fn function(seed: u64) -> String {
-    let mut writer = Writer { rng: Rng::with_seed(seed), scope: Vec::new(), names: 0, exits: vec!["return result();"] };
+    let (simple, drawn): (_, &[u8]) =
+        if seed.is_multiple_of(2) { (SIMPLE, b"NSBAAAGRRLMED") } else { (ALIASING, b"AAAGGRRL") };
+    let exits = vec!["return result();"];
+    let mut writer = Writer { rng: Rng::with_seed(seed), scope: Vec::new(), names: 0, simple, drawn, exits };
     let (mut parameters, mut locals) = (Vec::new(), String::new());
     // A write to what may be an argument or a new object is refused, so most functions work on copies.
     let copies = writer.rng.u8(..3) > 0;
@@ -178,14 +194,11 @@ pub fn function(seed: u64) -> String {
         };
         locals += &format!("let {}: {} = {value};\n", writer.declare(kind.letter), kind.ty);
     }
-    let shown = writer.rng.choose_multiple(writer.scope.clone(), 5).into_iter();
-    let shown: Vec<String> = shown
-        .map(|(name, letter)| if writer.rng.u8(..4) == 0 { name } else { kind(letter).copy.replace('#', &name) })
-        .collect();
-    let body: Vec<String> = (0..writer.rng.usize(2..6)).map(|_| writer.statement(2)).collect();
-    let (parameters, shown, body) = (parameters.join(", "), shown.join(", "), body.join("\n"));
+    let early = writer.shown();
+    let body: Vec<String> = (0..writer.rng.usize(2..8)).map(|_| writer.statement(2)).collect();
+    let (parameters, body, last) = (parameters.join(", "), body.join("\n"), writer.shown());
     format!(
-        "export function f{seed}({parameters}) {{\nlet steps = 0;\n{locals}const result = () => [{shown}];\n{body}\nreturn result();\n}}\n"
+        "export function f{seed}({parameters}) {{\nlet steps = 0;\n{locals}const result = () => {early};\n{body}\nreturn {last};\n}}\n"
     )
 }
 
@@ -205,13 +218,26 @@ impl Writer {
         name
     }
 
+    /// Some of the variables, mostly as copies: to return all would often be refused.
+    fn shown(&mut self) -> String {
+        let mut known = self.scope.clone();
+        known.retain(|(_, letter)| *letter == 'N' || self.drawn.contains(&(*letter as u8)));
+        let count = self.rng.usize(2..6);
+        let chosen = self.rng.choose_multiple(known, count);
+        let show = |(name, letter): (String, char)| match self.rng.u8(..4) {
+            0 => name,
+            _ => kind(letter).copy.replace('#', &name),
+        };
+        format!("[{}]", chosen.into_iter().map(show).collect::<Vec<_>>().join(", "))
+    }
+
     fn statement(&mut self, depth: usize) -> String {
         let template = match self.rng.u8(..10) {
-            0..4 if depth > 0 => self.pick(NESTED),
+            0..3 if depth > 0 => self.pick(NESTED),
             4 => &format!("if ($B) {}", self.pick(&self.exits.clone())),
-            _ => self.pick(SIMPLE),
+            _ => self.pick(self.simple),
         };
-        let drawn = kind(self.pick(&['N', 'S', 'B', 'A', 'A', 'A', 'G', 'R', 'R', 'L', 'M', 'E', 'D']));
+        let drawn = kind(self.pick(self.drawn).into());
         let mut template = template.replace('~', drawn.ty);
         for sign in ['$', '@', '%', '='] {
             template = template.replace(&format!("{sign}?"), &format!("{sign}{}", drawn.letter));

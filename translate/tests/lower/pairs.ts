@@ -1,4 +1,5 @@
 // Each rewrite differs from the function before it, though often only in sharing, identity, writes or calls.
+// oxlint-disable no-unused-vars -- both sides of a pair take the same parameters
 
 type Row = { id: number };
 

@@ -1,3 +1,5 @@
+// oxlint-disable no-unused-vars -- a refused declaration counts even if nothing reads it
+
 export function several(xs: number[]) {
   const parsed = JSON.parse("1"); // unsupported_builtin
   const box = { get size() { return 1; } }; // unsupported_syntax

@@ -1,4 +1,5 @@
 // Loops, exits, errors, calls and recursion.
+// oxlint-disable no-var, use-isnan -- users write these too
 
 export function allLoops(xs: number[], d: Record<string, number>) {
   let [sum, i, keys] = [0, 0, ""];
@@ -115,3 +116,24 @@ const NAMES: Record<string, string> = { a: "first", b: "second" };
 enum Level { Low, High = 5 }
 export const constants = (i: number, key: "a" | "b" | "c") => [WEIGHTS[i], NAMES[key], [...WEIGHTS]];
 export const enums = (level: Level) => [level === Level.High, Level[level]];
+
+export function finalizers(xs: number[]) {
+  const log: number[] = [];
+  for (const x of xs) {
+    try {
+      if (x < 0) continue;
+      if (x === 0) break;
+      if (x === 1) return log;
+      if (x === 2) throw x;
+      log.push(x);
+    } finally {
+      log.push(-log.length);
+    }
+  }
+  return log.length;
+}
+export function chosenFunction(xs: number[], by: number, f?: (x: number) => number) {
+  const scaled = (factor: number) => (x: number) => x * factor;
+  const pick = f ?? (by > 0 ? scaled(by) : by < 0 ? scaled(-1) : Math.abs);
+  return [xs.map((x) => pick(x)), scaled.length];
+}

@@ -1,4 +1,5 @@
 // Functions that a shortcut in the lowering would get wrong. Most may be refused instead.
+// oxlint-disable const-comparisons, no-non-null-asserted-optional-chain, no-unsafe-optional-chaining -- these are the hazards
 
 export const typedWritePastEnd = (x: number) => { const t = Int8Array.of(1, 2); t[5] = x; return [t[5], 5 in t]; };
 export const addedToDictionary = (d: Record<string, number>) => { d.x = 1; return d.x; };
@@ -178,3 +179,22 @@ export const holes = (xs: number[]) => {
   a[0] = 1;
   return [a.map((x) => x + 1), [...a], a.indexOf(undefined!), a.includes(undefined!), a.concat(xs), a.join(), Object.keys(a)];
 };
+export function capturedBeforeDeclaration(early: boolean) { // or refused
+  function make() {
+    const read = () => late;
+    if (early) return () => read();
+    const late = 1;
+    return read;
+  }
+  return make()();
+}
+export function closureOfEarlierIteration(x: number) { // or refused
+  let [previous, sum] = [() => x, 0];
+  for (let i = 0; i < 3; i++) { sum += previous(); if (x > 0) previous = () => i; }
+  return sum;
+}
+export function finalizerAfterValue(x: number) { // or refused
+  const rows = [[x]];
+  const first = () => { try { return rows[0]; } finally { rows[0].push(1); rows[0] = []; } };
+  return first().length;
+}
