@@ -11,6 +11,7 @@ mod narrow;
 mod question;
 mod rung;
 mod search;
+mod sort;
 mod symbolic;
 mod term;
 mod verdict;
@@ -107,7 +108,7 @@ pub fn emit(model: &Model, program: &Program) -> Result<String, Undecided> {
     Ok(question::file(&t, &[&title], &assertions, Arithmetic::Exact))
 }
 
-/// The question on the first rung, with the original's loops limited.
+/// The question with uninterpreted rounding, and the original's loops limited.
 pub fn emit_comparison(comparison: &Comparison) -> Result<String, Undecided> {
     let words = question::survey(&comparison.model, &[&comparison.original, &comparison.rewrite])?.words;
     let (t, plan) = (Terms::new(MOST_TERMS), Plan { limits_rounds: true, ..Plan::new(EMITTED_K) });

@@ -1,7 +1,5 @@
 //! The question that Z3 is asked: is there an admitted input, within the bounds, on which the sides are not alike?
 
-use std::collections::BTreeSet;
-
 use faithful_ir::{Comparison, Expr, Model, Named, Primitive, Program, Value};
 use itertools::Itertools;
 
@@ -9,6 +7,7 @@ use crate::{
     Undecided,
     execute::{Behaviour, Cut, execute},
     inputs::{Limit, Numbers, Sizes},
+    sort,
     symbolic::{Depth, Words},
     term::{
         FALSE, TRUE, Term, Terms,
@@ -125,20 +124,14 @@ impl<'a> Question<'a> {
         let Plan { sizes: Sizes { items, units, shared_units }, rounds, .. } = self.plan;
         let words = self.words.strings.iter().filter(|word| word.0.len() > units).join(", ");
         let also = if words.is_empty() { words } else { format!(" (and {words})") };
+        let called = self.world.calls.iter().map(|call| &self.world.model.opaques[call.opaque.0]);
+        let shared = called.filter(|opaque| opaque.source.is_some() && !sort::is_sort(opaque));
+        let shared = shared.map(|opaque| &opaque.name).unique().join(", ");
         let sizes = self.world.inputs.limits.iter().map(|limit| match limit {
             Limit::Items => format!("collections of up to {items} items"),
             Limit::Units => format!("strings of up to {units} code units{also}"),
-            Limit::SharedUnits => {
-                let called: BTreeSet<_> = self
-                    .world
-                    .calls
-                    .iter()
-                    .map(|call| &self.world.model.opaques[call.opaque.0])
-                    .filter(|opaque| opaque.source.is_some())
-                    .map(|opaque| &opaque.name)
-                    .collect();
-                format!("calls of {} that return strings of up to {shared_units} code units", called.iter().join(", "))
-            }
+            Limit::SharedItems => format!("results of {shared} with up to {items} items"),
+            Limit::SharedUnits => format!("results of {shared} with up to {shared_units} code units"),
             Limit::Recursion => format!("recursive types nested up to {items} deep"),
             Limit::Undeclared => "objects with up to one short undeclared key".into(),
             Limit::Any => "`any` and generic values nested one level deep".into(),

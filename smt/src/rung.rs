@@ -94,11 +94,16 @@ impl<'a, 'z> Rung<'a, 'z> {
                     }
                 }
             }
-            if self.engine.differs(&self.candidate(&values)) {
-                return self.ordinary([&assertions[..], &[coherence]].concat(), &values).map(Finding::Differs);
-            }
-            if question.rewrite.cuts.iter().any(|(path, _)| values.holds(*path)) {
-                return Ok(Finding::RewriteOutgrows);
+            let candidate = self.candidate(&values);
+            let outgrows = question.rewrite.cuts.iter().any(|(path, _)| values.holds(*path));
+            match (self.engine.differs(&candidate), outgrows) {
+                // A hang is too slow to confirm a second time.
+                (true, true) => return Ok(Finding::Differs(candidate)),
+                (true, false) => {
+                    return self.ordinary([assertions, vec![coherence]].concat(), candidate).map(Finding::Differs);
+                }
+                (false, true) => return Ok(Finding::RewriteOutgrows),
+                (false, false) => {}
             }
             let surprises = self.surprises(&values).unwrap_or_default();
             let world = &question.world;
@@ -214,8 +219,8 @@ impl<'a, 'z> Rung<'a, 'z> {
         Ok(assertions.iter().all(|&assertion| values.holds(assertion)).then_some(model))
     }
 
-    /// A candidate that differs too and grants as many wishes as is cheap, or else the one in `found`.
-    fn ordinary(&mut self, mut assertions: Vec<Term>, found: &Valuation) -> Result<Candidate, Stop> {
+    /// A candidate that differs too and grants as many wishes as is cheap, or else `found`.
+    fn ordinary(&mut self, mut assertions: Vec<Term>, found: Candidate) -> Result<Candidate, Stop> {
         let (wishes, most) = (self.wishes(), SMALL_QUERY);
         self.z3.left = most * 3;
         let mut best = self.model(&[&assertions[..], &wishes].concat(), most)?;
@@ -228,7 +233,7 @@ impl<'a, 'z> Rung<'a, 'z> {
             }
         }
         let better = best.map(|model| self.candidate(&self.t.evaluate(&model)));
-        Ok(better.filter(|candidate| self.engine.differs(candidate)).unwrap_or_else(|| self.candidate(found)))
+        Ok(better.filter(|candidate| self.engine.differs(candidate)).unwrap_or(found))
     }
 
     fn same_arguments(&self, values: &Valuation) -> Term {

@@ -78,11 +78,14 @@ pub(crate) fn compare(
     Ok(verdict)
 }
 
-fn ladder(all: Numbers<'_>) -> Vec<(Numbers<'_>, Arithmetic)> {
-    let (finder, exact) = ((Numbers::Integers, Arithmetic::Exact), (all, Arithmetic::Exact));
+/// The rungs in order, each with the fraction of the remaining work that it may spend, as a divisor.
+fn ladder(all: Numbers<'_>) -> Vec<(Numbers<'_>, Arithmetic, u64)> {
+    use Arithmetic::{Exact, Linear, Uninterpreted};
+    let (finder, exact) = ((Numbers::Integers, Exact, 2), (all, Exact, 1));
     match all {
-        Numbers::Split(_) => vec![(all, Arithmetic::Linear), finder, (all, Arithmetic::Uninterpreted), exact],
-        _ => vec![(all, Arithmetic::Uninterpreted), (all, Arithmetic::Linear), finder, exact],
+        Numbers::Split(_) => vec![(all, Linear, 2), finder, (all, Uninterpreted, 2), exact],
+        // Long chains of comparisons are easy as integers, so bit-vectors get only a short first try.
+        _ => vec![(all, Uninterpreted, 10), (all, Linear, 4), (all, Uninterpreted, 2), finder, exact],
     }
 }
 
@@ -112,7 +115,7 @@ impl Search<'_> {
             other => other,
         });
         let (mut plan, mut step, mut why) = (Plan::new(k), 0, Undecided::Unknown);
-        while let Some(&(numbers, arithmetic)) = ladder.get(step).filter(|_| self.z3.left > 0) {
+        while let Some(&(numbers, arithmetic, divisor)) = ladder.get(step).filter(|_| self.z3.left > 0) {
             plan.sizes.shared_units = self.shared_units.max(k);
             let t = Terms::new(MOST_TERMS);
             let question = Question::new(&t, self.pair, plan, numbers, self.words);
@@ -125,7 +128,7 @@ impl Search<'_> {
             }
             let rounds = t.rounds(&[question.wrong]);
             // A rung that may be followed by another leaves it some work.
-            let share = if step + 1 == ladder.len() { self.z3.left } else { self.z3.left / 2 };
+            let share = self.z3.left / divisor;
             let mut rung = Rung::new(&mut self.z3, self.engine, &question, arithmetic, share);
 
             if !plan.limits_rounds && rung.outgrows()? {
@@ -158,8 +161,10 @@ impl Search<'_> {
                 Finding::Open(open) if !rounds && numbers != Numbers::Integers => return Err(open.into()),
                 Finding::Open(open) => {
                     why = open;
-                    // What has a model as bit-vectors has one as integers.
-                    step += usize::from(ladder.get(step + 1).is_some_and(|next| next.1 == Arithmetic::Linear));
+                    if arithmetic == Arithmetic::Uninterpreted {
+                        // It has a model, which only exact arithmetic can rule out.
+                        step += ladder[step + 1..].iter().take_while(|next| next.1 != Arithmetic::Exact).count();
+                    }
                 }
             }
             step += 1;

@@ -7,6 +7,7 @@ use faithful_ir::{Element, Ending, Expr, Kind, Model, OpaqueId, Primitive, Progr
 use crate::{
     Undecided,
     inputs::{Inputs, Numbers, Sizes, Source, Wish},
+    sort,
     symbolic::{Depth, Merge, Val, Words},
     term::{FALSE, TRUE, Term, Terms, Valuation},
 };
@@ -115,7 +116,10 @@ impl<'a> World<'a> {
             false => (FALSE, Val::undefined()),
         };
         self.inputs.wishes.push((Wish::Plain, !throws));
-        let returned = self.inputs.make(source, &declared.result)?;
+        let returned = match &operands[..] {
+            [table] if sort::is_sort(declared) => sort::sorted_indices(t, table),
+            _ => self.inputs.make(source, &declared.result)?,
+        };
         for (alike, other) in earlier {
             let values =
                 [(&thrown, &other.thrown), (&returned, &other.returned)].map(|(a, b)| a.equal(t, b, Depth::Contents));

@@ -76,7 +76,6 @@ impl<'a> Z3<'a> {
             return Ok(Answer::Unknown);
         }
         let script = smtlib::script(t, assertions, arithmetic);
-        let started = Instant::now();
         let options = format!("(set-option :rlimit {limit})\n(set-option :sat.random_seed {})", self.seed);
         let query = format!("(reset)\n{options}\n(get-info :rlimit)\n{script}\n(get-info :rlimit)");
         let Some(lines) = self.exchange(&query)? else { return Ok(Answer::Unknown) };
@@ -85,18 +84,6 @@ impl<'a> Z3<'a> {
         let [before, answer, after] = &lines[..] else { return Err(garbled(&lines)) };
         let (before, after) = count(before).zip(count(after)).ok_or_else(|| garbled(&lines))?;
         self.spend(START_UP + after.saturating_sub(before));
-        if let Ok(d) = std::env::var("SMT_TRACE") {
-            static N: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0);
-            let n = N.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
-            let _ = std::fs::write(format!("{d}/{n}.smt2"), &script);
-            eprintln!(
-                "   q{n} {answer} {arithmetic:?} lines={} work={} rl={} {:?}",
-                script.lines().count(),
-                t.work(),
-                after - before,
-                started.elapsed()
-            );
-        }
         match answer.as_str() {
             "unsat" => Ok(Answer::Unsat),
             "unknown" => Ok(Answer::Unknown),

@@ -27,7 +27,7 @@ impl Inputs<'_> {
         &mut self,
         mut make: impl FnMut(&mut Self) -> Made<T>,
     ) -> Result<Sequence<T>, Undecided> {
-        self.limits.insert(Limit::Items);
+        self.limit_items();
         let items = (0..self.sizes.items).map(|_| make(self)).flatten_ok().collect::<Result<Vec<T>, _>>()?;
         let guards = self.slots(items.len(), |_| TRUE);
         Ok(guards.slots().iter().map(|slot| slot.0).zip(items).collect())

@@ -54,6 +54,7 @@ pub(crate) enum Source {
 pub(crate) enum Limit {
     Items,
     Units,
+    SharedItems,
     SharedUnits,
     Recursion,
     Undeclared,
@@ -126,9 +127,11 @@ impl<'a> Inputs<'a> {
         };
         let argument = |parameter: &faithful_ir::Parameter| {
             let value = self.make(Source::Argument, &parameter.ty)?;
-            let items =
-                || value.contents(self.t, |all| if let Contents::Items(items) = all { Some(items) } else { None });
-            Ok(if parameter.rest { Val::fresh(self.t, Kind::Array, Contents::Items(items())) } else { value })
+            Ok(if parameter.rest {
+                Val::fresh(self.t, Kind::Array, Contents::Items(value.items(self.t)))
+            } else {
+                value
+            })
         };
         overload.parameters.iter().map(argument).collect()
     }
@@ -152,6 +155,10 @@ impl<'a> Inputs<'a> {
             TRUE => TRUE,
             equal => t.implies(t.and(t.eq(*a, *b), !t.below(*a, 0)), equal),
         }))
+    }
+
+    fn limit_items(&mut self) {
+        self.limits.insert(if self.source == Source::SharedCode { Limit::SharedItems } else { Limit::Items });
     }
 
     fn assumes(&self, named: Named) -> bool {
@@ -267,7 +274,8 @@ impl<'a> Inputs<'a> {
         let value = Val::any_of(t, cases);
         self.wishes.push((Wish::Moderate, t.any([Kind::Num, Kind::Str].map(|kind| value.is(kind)))));
         if filled {
-            self.limits.extend([Limit::Any, Limit::Items]);
+            self.limits.insert(Limit::Any);
+            self.limit_items();
         } else {
             // An undeclared value is described with its key, and must not make every object seem to grow with k.
             self.limits = limits;

@@ -58,7 +58,7 @@ impl Inputs<'_> {
             // Every single is a double.
             Element::Float32 | Element::Float64 => None,
         };
-        self.limits.insert(Limit::Items);
+        self.limit_items();
         Contents::Items(self.slots(self.sizes.items, |this| {
             let whole = range.map(|range| Number::of_integer(this.t, this.t.variable(range)));
             Case::Num(whole.unwrap_or_else(|| this.number(None))).into()

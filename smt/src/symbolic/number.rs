@@ -61,10 +61,10 @@ impl Number {
         }
     }
 
-    /// Any double but the integers below 2^32 in magnitude, which become NaN.
+    /// Any double but the integers below 2^32 in magnitude, which become 2^32.
     pub fn apart(t: &Terms, double: Term) -> Self {
         let is_small = t.and(is_small(t, double), Doubles(t).is_integer(double));
-        Self { apart: true, ..Self::of_double(t, t.ite(is_small, t.int(NAN), double)) }
+        Self { apart: true, ..Self::of_double(t, t.ite(is_small, t.int(double::ordinal(2f64.powi(32))), double)) }
     }
 
     /// `negative` is the sign that the integer has if it is 0.

@@ -171,11 +171,9 @@ pub(crate) fn apply(t: &Terms, primitive: Primitive, operands: &[Symbolic], long
         (P::OfFields(kind), [Symbolic::Fields(fields)]) => fresh(kind, Contents::Fields(fields.clone())),
         (P::OfEntries, [Entries(entries)]) => fresh(Kind::Map, Contents::Entries(entries.clone())),
         (P::AsBool, [V(a)]) => Bool(a.part(t, |case| if let Case::Bool(b) = case { Some(b) } else { None }, FALSE)),
-        (P::AsNum, [V(a)]) => {
-            Num(a.part(t, |case| if let Case::Num(n) = case { Some(n) } else { None }, Number::constant(t, f64::NAN)))
-        }
+        (P::AsNum, [V(a)]) => Num(a.number(t)),
         (P::AsStr, [V(a)]) => Str(a.part(t, |case| if let Case::Str(s) = case { Some(s) } else { None }, no_text())),
-        (P::AsItems, [V(a)]) => List(a.contents(t, |all| if let Contents::Items(x) = all { Some(x) } else { None })),
+        (P::AsItems, [V(a)]) => List(a.items(t)),
         (P::AsFields, [V(a)]) => {
             Symbolic::Fields(a.contents(t, |all| if let Contents::Fields(x) = all { Some(x) } else { None }))
         }

@@ -157,7 +157,7 @@ fn check_rung(mode: Numbers, arithmetic: Arithmetic, selected: impl Fn(Primitive
     let command = Toolchain::installed().unwrap().command(Program::Z3).unwrap().arg("-in");
     let mut z3 = Z3::new(&command, u64::MAX, Duration::from_secs(600));
     let mut solve =
-        |t: &Terms, assertions: &[Term], arithmetic| z3.solve(t, assertions, arithmetic, 2_000_000_000).ok().unwrap();
+        |t: &Terms, assertions: &[Term], arithmetic| z3.solve(t, assertions, arithmetic, 200_000_000).ok().unwrap();
     let signature = Signature { overloads: vec![], definitions: vec![] };
     let model = Model { signature, named: vec![], precondition: None, opaques: vec![], observed: vec![] };
     let words = Words { strings: ["toString", "4294967294", "4294967295"].map(Into::into).into(), ..Words::default() };
@@ -217,10 +217,11 @@ fn check_rung(mode: Numbers, arithmetic: Arithmetic, selected: impl Fn(Primitive
             }
         }
         assert!(!failures.is_empty());
-        assert!(
-            matches!(solve(&t, &[t.any(failures)], arithmetic), Answer::Unsat),
-            "Z3 gives {primitive:?} another meaning"
-        );
+        // Linear arithmetic is slow to see through a disjunction of pins.
+        for batch in failures.chunks(if arithmetic == Arithmetic::Linear { 1 } else { failures.len() }) {
+            let answer = solve(&t, &[t.any(batch.iter().copied())], arithmetic);
+            assert!(matches!(answer, Answer::Unsat), "Z3 gives {primitive:?} another meaning");
+        }
     }
 }
 

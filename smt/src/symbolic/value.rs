@@ -277,6 +277,19 @@ impl Val {
         )
     }
 
+    pub fn items(&self, t: &Terms) -> Sequence<Self> {
+        self.contents(t, |contents| if let Contents::Items(items) = contents { Some(items) } else { None })
+    }
+
+    /// NaN where it is no number.
+    pub fn number(&self, t: &Terms) -> Number {
+        self.part(
+            t,
+            |case| if let Case::Num(number) = case { Some(number) } else { None },
+            Number::constant(t, f64::NAN),
+        )
+    }
+
     pub fn origin(&self, t: &Terms) -> Term {
         self.part(t, |case| if let Case::Object { origin, .. } = case { Some(origin) } else { None }, t.int(FRESH))
     }

@@ -111,7 +111,17 @@ impl Doubles<'_> {
             }
             _ => t.intern(Node::Rounded(op, x, y), Some(ALL)),
         };
+        let result = if op == Rounded::Sub { self.with_sign_of_difference(result, x, y) } else { result };
         t.ite(self.either_nan(x, y), t.int(NAN), result)
+    }
+
+    /// Changes no real difference, and makes an uninterpreted one do as a comparator: its sign is never rounded away.
+    fn with_sign_of_difference(self, difference: Term, x: Term, y: Term) -> Term {
+        let t = self.0;
+        let zero = t.ite(t.and(t.is(x, NEGATIVE_ZERO), t.is(y, 0)), t.int(NEGATIVE_ZERO), t.int(0));
+        let of_equals = t.ite(self.is_finite(x), zero, t.int(NAN));
+        let positive = t.ite(self.lt(y, x), t.clamp(difference, Range::new(1, INFINITY)), of_equals);
+        t.ite(self.lt(x, y), t.by(Op::Min, difference, NEGATIVE_ZERO - 1), positive)
     }
 
     pub fn round(self, toward: Toward, x: Term) -> Term {
@@ -158,7 +168,8 @@ impl Doubles<'_> {
             let bits = t.by(Op::Add, fraction, (1023 + i128::from(exponent)) << 52);
             t.ite(t.is(t.by(Op::And, magnitude, 1 << exponent), 0), smaller, bits)
         });
-        self.signed(t.below(value, 0), bits)
+        let ordinal = self.signed(t.below(value, 0), bits);
+        t.intern(Node::Converted(value, ordinal), Some(t.range(ordinal)))
     }
 
     fn flip(self, x: Term) -> Term {

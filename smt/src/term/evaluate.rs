@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
-use super::{Node, Term, Terms, double};
+use super::{Node, Term, Terms, double, linear};
 
 /// Values of variables, a boolean as 0 or 1. One that is missing is as near to 0 as its range allows.
 pub(crate) type Assignment = BTreeMap<Term, i128>;
@@ -39,6 +39,7 @@ impl Terms {
                 Node::Eq(a, b) => (values.of(a) == values.of(b)).into(),
                 Node::Lt(a, b) => (values.of(a) < values.of(b)).into(),
                 Node::Binary(op, a, b) => op.apply(values.of(a), values.of(b)),
+                Node::Converted(_, ordinal) => values.of(ordinal),
                 Node::Wrap(a, range) => range.wrap(values.of(a)),
                 Node::Rounded(op, a, b) => op.apply(values.of(a), values.of(b)),
             };
@@ -87,8 +88,9 @@ impl Terms {
     /// The same for the integer operations that `is_chosen`.
     pub fn lemmas(&self, roots: &[Term], values: &Valuation, is_chosen: impl Fn(Term) -> bool) -> Term {
         let has_value = |term: Term| self.is(term, values.of(term));
-        let lemma =
-            |term| self.implies(self.all(self.node(term).operands().into_iter().map(has_value)), has_value(term));
+        let lemma = |term| {
+            self.implies(self.all(linear::operands(&self.node(term)).into_iter().map(has_value)), has_value(term))
+        };
         self.all(self.cone(roots).into_iter().filter(|&term| is_chosen(term)).map(lemma))
     }
 }

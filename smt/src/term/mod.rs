@@ -145,6 +145,8 @@ enum Node {
     /// Into a range that fills its width.
     Wrap(Term, Range),
     Rounded(Rounded, Term, Term),
+    /// The double that an integer is: the integer, and the term that works out its ordinal.
+    Converted(Term, Term),
 }
 
 impl Node {
@@ -153,7 +155,11 @@ impl Node {
             Self::True | Self::Int(_) | Self::Variable(_) => vec![],
             Self::And(ref all) => all.to_vec(),
             Self::Ite(c, a, b) => vec![c, a, b],
-            Self::Eq(a, b) | Self::Lt(a, b) | Self::Binary(_, a, b) | Self::Rounded(_, a, b) => vec![a, b],
+            Self::Eq(a, b)
+            | Self::Lt(a, b)
+            | Self::Binary(_, a, b)
+            | Self::Rounded(_, a, b)
+            | Self::Converted(a, b) => vec![a, b],
             Self::Wrap(a, _) => vec![a],
         }
     }
@@ -262,12 +268,16 @@ impl Terms {
 
     /// All that these terms are made of, operands first.
     fn cone(&self, roots: &[Term]) -> Vec<Term> {
+        self.cone_through(roots, Node::operands)
+    }
+
+    fn cone_through(&self, roots: &[Term], operands: fn(&Node) -> Vec<Term>) -> Vec<Term> {
         let entries = self.entries.borrow();
         let mut reached = vec![false; entries.len()];
         let mut pending = roots.to_vec();
         while let Some(term) = pending.pop() {
             if !std::mem::replace(&mut reached[term.index()], true) {
-                pending.extend(entries[term.index()].node.operands());
+                pending.extend(operands(&entries[term.index()].node));
             }
         }
         (0..entries.len()).filter(|&index| reached[index]).map(Term::at).collect()

@@ -178,6 +178,7 @@ impl Printer<'_> {
                 Node::Binary(Op::Mul, a, b) => self.call("bvmul", a, b, width),
                 _ => self.at(a, width),
             },
+            Node::Converted(_, ordinal) => self.at(ordinal, width),
             Node::Rounded(op, a, b) => self.rounded(op, a, b),
             Node::Binary(op, a, b) => {
                 // These depend on the high bits of their operands, which therefore cannot be cut first.

@@ -61,7 +61,7 @@ fn assumptions_that_only_larger_inputs_meet_verify_nothing() {
 fn shared_code_gets_room_for_what_it_really_returns() {
     let source = "export const f = (x: number) => x.toFixed(9).length;";
     let unsat = at(2, source, source, &["x === 1"]).unwrap();
-    assert!(unsat.words().contains("return strings of up to 11 code units"), "{}", unsat.words());
+    assert!(unsat.words().contains("with up to 11 code units"), "{}", unsat.words());
 }
 
 #[test]
@@ -69,4 +69,20 @@ fn a_saved_k_is_not_trusted() {
     for k in [0, 1, usize::MAX] {
         assert!(matches!(at(k, SIZE, SIZE, &[]), Err(Undecided::Unsupported(_))));
     }
+}
+
+#[test]
+fn a_sorted_list_may_be_longer_than_k() {
+    let original = "export const f = (xs: number[]) => [...xs, ...xs].sort((a, b) => a - b).length;";
+    let mut pair =
+        Pair::load(original, "export const f = (xs: number[]) => (xs.length > 0 ? 2 : 0);", "f", &[]).unwrap();
+    assert!(matches!(pair.compare(Effort::Exactly(Bounds { k: 2 })), Verdict::Differs(_)));
+}
+
+#[test]
+fn only_numbers_that_must_be_integers_are_taken_to_be() {
+    let original = "export const f = (xs: number[]) => xs.every((x) => Number.isInteger(x));";
+    let assume = ["xs.length === 0 || (Number.isInteger(xs[0]) && Math.abs(xs[0]) < 9)"];
+    let mut pair = Pair::load(original, "export const f = (xs: number[]) => true;", "f", &assume).unwrap();
+    assert!(matches!(pair.compare(Effort::Quick), Verdict::Differs(_)));
 }

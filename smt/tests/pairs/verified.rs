@@ -89,3 +89,12 @@ fn each_named_assumption_admits_its_class() {
         &["plain-keys"],
     );
 }
+
+#[test]
+fn the_first_of_a_stable_sort() {
+    verified(
+        "export const f = (xs: { at: number }[]) => xs.toSorted((a, b) => a.at - b.at)[0];",
+        "export function f(xs: { at: number }[]) { let min = xs[0]; for (const x of xs) if (x.at < min.at) min = x; return min; }",
+        &["finite"],
+    );
+}
