@@ -21,8 +21,9 @@ grind_pattern Num.toCount_ofNat => (Num.ofNat n).toCount where not_value n
 grind_pattern Num.norm_negZero => Num.negZero
 grind_pattern Num.norm_ordinary => a.norm
 grind_pattern Num.norm_eq_nan => a.norm where guard a.norm = .nan
-grind_pattern Num.minusOne_lt => Num.ofInt (-1), Num.ofNat n
-grind_pattern Num.minusOne_ordinary => Num.ofInt (-1)
+grind_pattern Num.minusOne_lt => Num.minusOne, Num.ofNat n
+grind_pattern Num.minusOne_lt_of => Num.lt .minusOne a, a.isInteger
+grind_pattern Num.minusOne_ordinary => Num.minusOne
 grind_pattern Num.lt_ordinary => Num.lt a b where guard Num.lt a b = true
 grind_pattern Num.lt_toCount => Num.lt (.ofNat n) a, a.toCount, a.isInteger
 grind_pattern Num.numEq_toCount => Num.numEq (.ofNat n) a, a.toCount, a.isInteger

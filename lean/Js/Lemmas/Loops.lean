@@ -11,6 +11,9 @@ def Prefix (seen xs : Items) : Prop := seen <+: xs
 def Next (seen : Items) (x : Val) (xs : Items) : Prop :=
   Prefix (push seen x) xs ∧ Prefix seen xs ∧ Among x xs ∧ size seen < size xs
 
+/-- A fact about every key. The name hides it from `grind`, which could apply it to its own terms without end. -/
+def Every (fact : Val → Prop) : Prop := ∀ key, fact key
+
 theorem Prefix.refl (xs : Items) : Prefix xs xs := List.prefix_refl xs
 
 /-- An invariant speaks of the items consumed so far, so it can mention any loop of either side run on them. -/

@@ -116,14 +116,19 @@ theorem toIndex_ofNat (n : Nat) : (ofNat n).toIndex = some (Min.min n 9007199254
   simp only [toIndex, isInteger_ofNat, toCount_ofNat, ofNat_val, Rat.intCast_nonneg]; simp
 
 /-- The -1 of `indexOf` is below every position. -/
-theorem minusOne_lt (n : Nat) : lt (ofInt (-1)) (ofNat n) = true := by
+theorem minusOne_lt (n : Nat) : lt minusOne (ofNat n) = true := by
   have := ofInt_view (i := -1) (by omega)
-  rw [lt_view, ofNat_val, this.1, Rat.intCast_lt_intCast]
+  rw [minusOne, lt_view, ofNat_val, this.1, Rat.intCast_lt_intCast]
   exact ⟨this.2.1, (ofNat_ordinary n).1, by omega⟩
 
-theorem neg_one : neg (ofNat 1) = ofInt (-1) := by decide +kernel
+theorem minusOne_lt_of (a : Num) (number : a ≠ nan) (h : lt a (ofNat 0) = false) : lt minusOne a = true := by
+  have := minusOne_lt 0
+  have := lt_view a (ofNat 0)
+  grind [lt_view]
 
-theorem minusOne_ordinary : ofInt (-1) ≠ nan ∧ (ofInt (-1)).norm = ofInt (-1) := by decide +kernel
+theorem neg_one : neg (ofNat 1) = minusOne := by decide +kernel
+
+theorem minusOne_ordinary : minusOne ≠ nan ∧ minusOne.norm = minusOne := by decide +kernel
 
 theorem isInteger_ordinary (a : Num) (h : a.isInteger = true) : a ≠ nan := by
   rintro rfl; cases h

@@ -37,6 +37,7 @@ pub fn string(text: &Str) -> String {
 pub fn number(number: Num) -> String {
     match number.0 {
         x if x.is_nan() => "Num.nan".into(),
+        -1.0 => "Num.minusOne".into(),
         x if x.is_infinite() => format!("(Num.inf {})", x < 0.0),
         x if x == 0.0 && x.is_sign_negative() => "Num.negZero".into(),
         x if x.fract() == 0.0 && (0.0..=2f64.powi(53)).contains(&x) => format!("(Num.ofNat {x})"),

@@ -150,10 +150,13 @@ impl Machine<'_> {
         });
         for var in &assigned {
             let carry = |state: &State| if live.head.contains(var) { state[var.0] } else { self.blank[var.0] };
-            let exits = flow.exits.iter().filter(|(exit, (_, state))| leaves(var, exit, state));
-            let going_on = carry(flow.next.as_ref().unwrap_or(&inside));
-            let next = exits.fold(going_on, |next, (_, (taken, state))| terms.ite(*taken, state[var.0], next));
-            let symbol = inside[var.0];
+            let (symbol, going_on) = (inside[var.0], carry(flow.next.as_ref().unwrap_or(&inside)));
+            let next =
+                flow.exits.iter().fold(going_on, |next, (exit, (taken, state))| match leaves(var, exit, state) {
+                    true => terms.ite(*taken, state[var.0], next),
+                    // Nothing reads it after this exit. Left as it was, it still satisfies any invariant.
+                    false => terms.ite(*taken, carry(&inside), next),
+                });
             carried.push(Carried { symbol, start: carry(&before), next: terms.ite(over, symbol, next) });
         }
         let any_flag = terms.any(carried[..flags].iter().map(|flag| flag.symbol));

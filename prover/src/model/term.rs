@@ -221,7 +221,12 @@ impl Terms {
 
     pub fn ite(&self, condition: Term, yes: Term, no: Term) -> Term {
         let test = self.node(condition);
-        let known = |branch, value| if branch == condition { Some(value) } else { self.truth(branch) };
+        let opposite = self.not(condition);
+        let known = |branch, value: bool| match branch {
+            _ if branch == condition => Some(value),
+            _ if branch == opposite => Some(!value),
+            _ => self.truth(branch),
+        };
         match (&test.op, known(yes, true), known(no, false)) {
             _ if yes == no => yes,
             (Op::Literal(Datum::Bool(value)), ..) => [no, yes][usize::from(*value)],
@@ -230,6 +235,8 @@ impl Terms {
             (_, Some(false), _) => self.and(self.not(condition), no),
             (_, _, Some(true)) => self.or(self.not(condition), yes),
             (_, _, Some(false)) => self.and(condition, yes),
+            // `grind` copes badly with an `if` that is the condition of another.
+            _ if self.sort(yes) == Sort::Bool => self.or(self.and(condition, yes), self.and(opposite, no)),
             _ => self.intern(Op::If, vec![condition, yes, no], self.sort(yes)),
         }
     }

@@ -8,7 +8,7 @@ use super::sample::Style;
 use crate::model::{LoopId, Node, Op, Term, Terms};
 
 /// Operations and copied items, for one evaluation.
-const FUEL: usize = 300_000;
+const FUEL: usize = 60_000;
 
 /// A value for each symbol, and a meaning for each opaque function.
 #[derive(Clone)]
@@ -36,12 +36,14 @@ pub type Coverage = HashMap<(Option<LoopId>, Term, bool), u32>;
 
 pub struct Evaluator<'a> {
     terms: &'a Terms,
+    /// Whether the search has been cancelled or is out of time.
+    over: &'a dyn Fn() -> bool,
     steps: RefCell<HashMap<LoopId, Rc<Code>>>,
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(terms: &'a Terms) -> Self {
-        Self { terms, steps: RefCell::default() }
+    pub fn new(terms: &'a Terms, over: &'a dyn Fn() -> bool) -> Self {
+        Self { terms, over, steps: RefCell::default() }
     }
 
     pub fn compile(&self, roots: &[Term]) -> Code {
@@ -53,7 +55,7 @@ impl<'a> Evaluator<'a> {
 
     /// The value of each root, unless that takes too long.
     pub fn run(&self, code: &Code, world: &World, coverage: Option<&mut Coverage>) -> Option<Vec<Datum>> {
-        Run { evaluator: self, world, fuel: FUEL, coverage }.roots(code, None, &[])
+        Run { evaluator: self, world, fuel: if (self.over)() { 0 } else { FUEL }, coverage }.roots(code, None, &[])
     }
 }
 
@@ -151,7 +153,7 @@ impl Run<'_, '_> {
 
     /// With one more part, which says that the loop does not diverge.
     fn last_state(&mut self, id: LoopId, mut locals: Vec<Datum>) -> Option<Vec<Datum>> {
-        let Evaluator { terms, steps } = self.evaluator;
+        let Evaluator { terms, steps, .. } = self.evaluator;
         let definition = terms.definition(id);
         let code =
             steps.borrow_mut().entry(id).or_insert_with(|| self.evaluator.compile(&definition.step).into()).clone();

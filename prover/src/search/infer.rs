@@ -16,10 +16,18 @@ pub enum Guard {
     Among { item: Term, list: Term },
 }
 
-/// Where the guards hold, two terms are equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Relation {
+    Equal,
+    /// An item of a list, and so of its type.
+    Among,
+}
+
+/// Where the guards hold, two terms are related.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Fact {
     pub guards: Vec<Guard>,
+    pub relation: Relation,
     pub left: Term,
     pub right: Term,
 }
@@ -124,22 +132,56 @@ impl Inference<'_> {
         regime
     }
 
+    /// Adds that what a search found is one of the items, if it always is.
+    pub fn found_among(&mut self, regime: &Regime, item: Term, list: Term) {
+        let fact = Fact { guards: regime.guards.clone(), relation: Relation::Among, left: item, right: list };
+        let holds = &self.table.guards[&Guard::Among { item, list }];
+        let stated = self.facts.iter().any(|known| known.relation == Relation::Among && known.left == item);
+        let is_copy = regime.equals.get(&item).is_some_and(|&other| !matches!(self.terms.node(other).op, Op::Apply(_)));
+        let news = !is_copy && !stated && !self.refuted.contains(&fact);
+        if news && regime.rows.len() >= FEWEST_ROWS && regime.rows.iter().all(|&row| holds[row]) {
+            self.facts.push(fact);
+        }
+    }
+
+    /// Drops the equations between larger parts of the goal if others relate the sides. They are the slowest to prove.
+    pub fn prefer_states(&mut self) {
+        let is_context = |term| self.columns.iter().any(|column| column.term == term && column.role == Role::Context);
+        let all = self.facts.clone();
+        let spine = |term| {
+            std::iter::successors(Some(self.terms.node(term)), |node| Some(self.terms.node(*node.operands.first()?)))
+        };
+        let branches = |term| {
+            is_context(term)
+                && spine(term).take_while(|node| !matches!(node.op, Op::Part(_))).any(|node| node.op == Op::If)
+        };
+        self.facts.retain(|fact| !(is_context(fact.left) && is_context(fact.right) || branches(fact.left)));
+        if self.bridges() == 0 {
+            self.facts = all;
+        }
+    }
+
     /// The look-up that gives `undefined` when this test fails, as Lean knows without a fact.
     fn missed(&self, test: Term) -> Option<Term> {
         let node = self.terms.node(test);
         match node.op {
             Op::Apply(Primitive::MapHas) => Some(self.terms.apply(Primitive::MapGet, &node.operands)),
             Op::Apply(Primitive::FieldHas) => Some(self.terms.apply(Primitive::FieldGet, &node.operands)),
+            Op::Apply(Primitive::HasIndex) => Some(self.terms.apply(Primitive::At, &node.operands)),
             _ => None,
         }
     }
 
-    /// How many facts relate something of one side to something that is not.
+    /// How many facts relate the two sides. Where one side has no loop of its own, any term stands for it.
     pub fn bridges(&self) -> usize {
         let sides = |term| self.columns.iter().find(|column| column.term == term).map_or(0, |column| column.sides);
+        let differ =
+            |a: u8, b: u8| a != b && (a != 0 && b != 0 || self.columns.iter().all(|it| it.sides != 0b11 & !(a | b)));
         self.facts
             .iter()
-            .filter(|fact| sides(fact.left) != sides(fact.right) && self.terms.truth(fact.right).is_none())
+            .filter(|fact| {
+                differ(sides(fact.left), sides(fact.right)) && !self.terms.node(fact.right).operands.is_empty()
+            })
             .count()
     }
 
@@ -165,7 +207,12 @@ impl Inference<'_> {
             let values: Vec<u64> = regime.rows.iter().map(|&row| self.table.values[&column.term][row]).collect();
             let constant = values.iter().all(|value| *value == values[0]);
             let class = classes.entry(hash((self.terms.sort(column.term), values))).or_default();
-            let fact = |other: &Column| Fact { guards: regime.guards.clone(), left: column.term, right: other.term };
+            let fact = |other: &Column| Fact {
+                guards: regime.guards.clone(),
+                relation: Relation::Equal,
+                left: column.term,
+                right: other.term,
+            };
             let fits = |other: &&&Column| {
                 wanted(column) && may_equal(column, other, constant) && !self.refuted.contains(&fact(other))
             };

@@ -1,13 +1,17 @@
 //! Proof search. Untrusted: it writes a text, and the checker says whether that is a proof.
 //!
 //! 1. `worlds` draws inputs, with `sample`, and `eval` runs terms on them.
-//! 2. `plan` groups the loops that read one list. `observe` lists quantities about them, `infer` keeps the equations
-//!    that held on every prefix, and `shape` unfolds a step to find the loops inside.
+//! 2. `plan` gives each `group` of loops that read one list an `invariant`: `observe` lists quantities about them,
+//!    `infer` keeps the equations that held on every prefix, and `partition` separates the unrelated. `shape` unfolds
+//!    a step to find the loops inside.
 //! 3. `script` writes the inductions out. A fact that Lean cannot prove is dropped, and the plan is made again.
 
 mod eval;
+mod group;
 mod infer;
+mod invariant;
 mod observe;
+mod partition;
 mod plan;
 mod sample;
 mod script;
@@ -88,9 +92,11 @@ impl Prover {
     ) -> Result<Search, Error> {
         let started = Instant::now();
         let functions = Functions::compared(comparison);
-        let evaluator = Evaluator::new(&functions.terms);
+        let over = || started.elapsed() >= budget.time || self.cancel.is_cancelled();
+        let evaluator = Evaluator::new(&functions.terms, &over);
         let worlds = match worlds::admitted(&functions, &evaluator, examples) {
             Ok(worlds) => worlds,
+            Err(_) if over() => Vec::new(),
             Err(why) => {
                 return Ok(Search::Open(OpenGoal {
                     draft: script::write(&functions, &Plan::default(), false).text,
@@ -100,17 +106,10 @@ impl Prover {
         };
         let mut planner = Planner::new(&functions, &evaluator, worlds, hints);
         let (mut open, mut tried) = (None, Vec::new());
-        while tried.len() < budget.attempts && started.elapsed() < budget.time && !self.cancel.is_cancelled() {
+        while tried.len() < budget.attempts && !over() {
             let script = script::write(&functions, &planner.plan(), planner.thorough);
             let mut goal_failed = true;
             if !tried.contains(&script.text) {
-                if std::env::var_os("PROVER_DEBUG").is_some() {
-                    eprintln!("planned at {:?}", started.elapsed());
-                    std::fs::write(
-                        format!("/tmp/prover/attempt{}.lean", tried.len()),
-                        crate::emit::comparison(comparison) + &script.text,
-                    )?;
-                }
                 let errors =
                     match self.check_within(comparison, &script.text, budget.time.saturating_sub(started.elapsed()))? {
                         Ok(receipt) => return Ok(Search::Proved(receipt)),
@@ -121,16 +120,6 @@ impl Prover {
                             ));
                         }
                     };
-                if std::env::var_os("PROVER_DEBUG").is_some() {
-                    eprintln!(
-                        "failed at {:?}: {:?}",
-                        started.elapsed(),
-                        errors
-                            .iter()
-                            .map(|(l, t)| (l + crate::emit::comparison(comparison).lines().count(), t.lines().next()))
-                            .collect::<Vec<_>>()
-                    );
-                }
                 let failed: Vec<_> = errors.iter().filter_map(|(line, _)| script.obligations.get(line)).collect();
                 goal_failed = failed.len() < errors.len();
                 planner.refuted.extend(failed.iter().map(|(fact, _)| fact.clone()));

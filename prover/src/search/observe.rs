@@ -102,6 +102,11 @@ impl Observer<'_> {
             match exits.get(position) {
                 Some(Exit::Throw | Exit::Stuck | Exit::Diverge) => self.found.aborts.push(part),
                 Some(_) => self.found.cases.extend([part]),
+                // A position that a search found is told from the -1 of `indexOf`.
+                None if start == terms.unassigned(Sort::Num) && !exits.is_empty() => {
+                    self.add(terms.apply(Lt, &[terms.num(-1.0), part]), Role::State);
+                    self.add(terms.apply(Lt, &[part, terms.num(0.0)]), Role::State);
+                }
                 None => {}
             }
         }
@@ -126,6 +131,18 @@ impl Observer<'_> {
             } else if !matches!(node.op, Op::Run(_) | Op::Symbol(_)) {
                 self.add(term, Role::Context);
             }
+            // An index that is built on first use is asked through an `if`.
+            if is_question(&node) && terms.node(node.operands[0]).op == Op::If {
+                let branches = terms
+                    .reach(&node.operands[..1], |it| if it.op == Op::If { it.operands[1..].into() } else { vec![] });
+                for collection in branches.into_iter().filter(|it| self.parts.contains(it)).collect_vec() {
+                    self.question(terms.make(node.op.clone(), vec![collection, node.operands[1]], node.sort));
+                }
+            }
+            if node.op == Op::Apply(Take) && self.parts.contains(&node.operands[0]) {
+                self.add(term, Role::State);
+                self.add(terms.apply(Le, &[node.operands[1], terms.apply(Length, &node.operands[..1])]), Role::State);
+            }
             // A limit that is no constant may lie beyond 2^53, where lengths stop, so the list must be known to be short.
             if node.op == Op::Apply(Take) && !terms.node(node.operands[1]).operands.is_empty() {
                 let lengths = [node.operands[0], self.binders.seen].map(|list| terms.apply(Length, &[list]));
@@ -146,6 +163,10 @@ impl Observer<'_> {
     /// A look-up, whether it hits, and what it may find.
     fn question(&mut self, term: Term) {
         let (terms, node) = (self.terms, self.terms.node(term));
+        let key = terms.node(node.operands[1]);
+        if key.op == Op::Apply(OfNum) && !self.mentions(term, self.binders.probe) {
+            self.found.cases.insert(terms.apply(IsNaN, &key.operands));
+        }
         let (has, get) = match node.op {
             Op::Apply(MapHas | MapGet) => (MapHas, MapGet),
             Op::Apply(FieldHas | FieldGet) => (FieldHas, FieldGet),
@@ -205,6 +226,11 @@ impl Observer<'_> {
                 .copied()
                 .filter(|it| matches!(node.op, Op::Apply(Push | Add | Sub)) && self.parts.contains(it))
         };
+        let parts = self.parts.clone();
+        let is_reboxed = |term| {
+            let unboxed = terms.node(terms.node(term).operands[0]);
+            matches!(unboxed.op, Op::Apply(AsStr | AsNum)) && parts.contains(&unboxed.operands[0])
+        };
         let inside = Vec::from_iter(self.inside_steps.iter().copied());
         let candidates: BTreeSet<Term> = terms.replace(&inside, before_update).into_iter().chain(inside).collect();
         for term in candidates {
@@ -214,6 +240,9 @@ impl Observer<'_> {
             match terms.node(term).op {
                 Op::Run(_) | Op::Literal(_) | Op::Symbol(_) => {}
                 _ if !self.mentions(term, self.binders.seen) => self.add(term, Role::Value),
+                Op::Apply(AsItems | AsEntries) if self.is_collection(term) => self.add(term, Role::State),
+                // A variable that equals itself unboxed and boxed again has that type.
+                Op::Apply(OfStr | OfNum) if is_reboxed(term) => self.add(term, Role::State),
                 Op::Apply(Lt | Le | NumEq | FieldMerge | Length) => self.add(term, Role::State),
                 Op::Apply(Is(_)) => {
                     self.add(term, Role::State);

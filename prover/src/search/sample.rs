@@ -50,6 +50,13 @@ impl<'a> Style<'a> {
                 _ => {}
             }
         }
+        // Tests against several constants must be able to hold in one input.
+        let texts = constants
+            .iter()
+            .filter_map(|constant| if let Datum::Str(text) = constant { Some(text.clone()) } else { None });
+        if seed % 3 == 1 && texts.clone().count() > 1 {
+            strings = texts.collect();
+        }
         // Where `===`, SameValueZero and `Object.is` part ways.
         if seed % 5 == 0 {
             numbers = vec![-0.0, -0.0, 0.0, f64::NAN, 1.0];

@@ -6,7 +6,7 @@ use faithful_ir::{Named, Primitive};
 use itertools::Itertools;
 
 use super::{
-    infer::{Fact, Guard},
+    infer::{Fact, Guard, Relation},
     plan::{Induction, Plan},
 };
 use crate::{
@@ -127,7 +127,7 @@ impl Writer<'_> {
         let number = self.inductions;
         let (name, before) = (format!("invariant{number}"), format!("before{number}"));
         let [seen, item, probe] = [binders.seen, binders.item, binders.probe].map(|it| self.printer.symbol(it));
-        let every = if *general { format!(" ∀ {probe} : Val,") } else { String::new() };
+        let every = if *general { format!(" Every fun {probe} =>") } else { String::new() };
         let any_key = if *general { format!("\n  intro {probe}") } else { String::new() };
         self.lines(indent, &format!("-- The loop at line {} of the {}.", place.line, place.side.name()));
         self.lines(
@@ -190,7 +190,10 @@ impl Writer<'_> {
             };
             let guards: String = fact.guards.iter().map(&mut guard).collect();
             let size = if lists(fact).is_some() { "size " } else { "" };
-            format!("({guards}{size}{} = {size}{})", next(), next())
+            match fact.relation {
+                Relation::Equal => format!("({guards}{size}{} = {size}{})", next(), next()),
+                Relation::Among => format!("({guards}Among {} {})", next(), next()),
+            }
         };
         let statements = facts.iter().map(&mut statement).join(" ∧\n");
         bindings.iter().map(|binding| format!("{};\n", unwrapped(binding))).chain([statements]).collect()

@@ -1,0 +1,192 @@
+//! Finds the loops of a goal that need an invariant, and which of them draw on the same list.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use faithful_ir::{Datum, Primitive, Sort, Value};
+use itertools::Itertools;
+
+use super::{
+    infer::Guard,
+    observe::is_question,
+    plan::{Plan, Planner, Scope},
+    sample::hash,
+    shape::Call,
+};
+use crate::model::{Op, Term, Terms};
+
+/// How long a loop without a list is watched.
+const TICKS: usize = 8;
+
+/// Runs whose items come from one list.
+pub struct Group {
+    /// Terms that are equal in every world. The induction is on the first.
+    pub lists: Vec<Term>,
+    pub runs: Vec<Term>,
+}
+
+impl<'a> Planner<'a> {
+    /// The goals with each differing loop that has no list replaced by its twin, all over one list of ticks.
+    pub(super) fn in_lock_step(&mut self, scope: &mut Scope<'a>, goals: &[Term], plan: &mut Plan) -> Vec<Term> {
+        let terms = self.terms;
+        let differs = |&run: &Term| matches!(terms.node(run).op, Op::Run(id) if terms.call(run).is_none() && self.needs_proof(id));
+        let runs: Vec<Term> = self.exposed(scope, goals).into_iter().filter(differs).collect();
+        if runs.is_empty() {
+            return goals.into();
+        }
+        let ticks = *self.ticks.entry(scope.depth).or_insert_with(|| terms.symbol("ticks", Sort::List));
+        scope.worlds =
+            scope.worlds.iter().map(|world| world.with(ticks, Datum::List(vec![Value::Undefined; TICKS]))).collect();
+        let twin = |term| {
+            let node = terms.node(term);
+            let (Op::Part(part), &[run]) = (&node.op, &node.operands[..]) else { return None };
+            let Op::Run(id) = terms.node(run).op else { return None };
+            let mut operands = runs.contains(&run).then(|| terms.node(run).operands.clone())?;
+            *operands.last_mut()? = ticks;
+            let parts = terms.parts(terms.make(Op::Run(terms.ticking(id)), operands, Sort::Bool));
+            let over = terms.any(parts[..terms.definition(id).flags].iter().copied());
+            Some(parts.get(*part).copied().unwrap_or(terms.not(over)))
+        };
+        let goals = terms.replace(goals, twin);
+        plan.ticks = Some((ticks, runs));
+        goals
+    }
+
+    /// The goals with each walk over a map that the other side lacks turned into a loop over its keys.
+    pub(super) fn through_keys(&self, scope: &Scope, goals: &[Term]) -> Vec<Term> {
+        let terms = self.terms;
+        let is_own = |&term: &Term| {
+            terms.sort(term) == Sort::Entries && terms.part_of(term).is_some_and(|(call, _)| !self.is_shared(call.id))
+        };
+        let maps = self
+            .exposed(scope, goals)
+            .into_iter()
+            .filter(is_own)
+            .into_group_map_by(|&map| self.fingerprint(scope, map));
+        let alone = |term| maps.values().any(|equal| *equal == terms.node(term).operands);
+        terms.replace(goals, |term| alone(term).then(|| terms.by_keys(term)).flatten())
+    }
+
+    /// Equal for terms that are equal in every world.
+    fn fingerprint(&self, scope: &Scope, term: Term) -> u64 {
+        let code = self.evaluator.compile(&[term]);
+        hash(Vec::from_iter(scope.worlds.iter().map(|world| self.evaluator.run(&code, world, None))))
+    }
+
+    /// Whether an induction hypothesis already speaks of the run.
+    fn is_settled(&self, scope: &Scope, list: Term) -> bool {
+        let root = self.terms.chain(list).pop().unwrap_or(list);
+        let seen = self.terms.below(&[root]);
+        scope.around.iter().any(|(binders, _)| binders.seen == root)
+            || seen.iter().all(|&it| !matches!(self.terms.node(it).op, Op::Symbol(_)))
+    }
+
+    /// The subterms that matter now. The parameters of a loop come up in its step, unless congruence will do.
+    pub(super) fn exposed(&self, scope: &Scope, goals: &[Term]) -> BTreeSet<Term> {
+        self.terms.reach(goals, |node| match (&node.op, node.operands.last()) {
+            (Op::Run(id), Some(&list)) if self.terms.definition(*id).over_list => match () {
+                () if self.is_settled(scope, list) => vec![],
+                () if self.is_shared(*id) => node.operands.clone(),
+                () => vec![list],
+            },
+            _ => node.operands.clone(),
+        })
+    }
+
+    pub(super) fn groups(&self, scope: &Scope, exposed: &BTreeSet<Term>) -> Vec<Group> {
+        let terms = self.terms;
+        let mut by_root: BTreeMap<Term, Vec<Term>> = BTreeMap::new();
+        for (run, call) in exposed.iter().filter_map(|&run| Some((run, terms.call(run)?))) {
+            if !self.is_settled(scope, call.list) {
+                by_root.entry(terms.chain(call.list).pop().unwrap_or(call.list)).or_default().push(run);
+            }
+        }
+        let mut groups: Vec<(u64, Group)> = Vec::new();
+        for (root, runs) in by_root {
+            let values = self.fingerprint(scope, root);
+            match groups.iter_mut().find(|(known, _)| *known == values) {
+                Some((_, group)) => {
+                    group.lists.push(root);
+                    group.runs.extend(runs);
+                }
+                None => groups.push((values, Group { lists: vec![root], runs })),
+            }
+        }
+        let differs = |group: &Group| {
+            let calls: Vec<_> = group.runs.iter().filter_map(|&run| terms.call(run)).collect();
+            let start = |call: &Call| Vec::from_iter(call.start.iter().map(|&term| self.fingerprint(scope, term)));
+            calls.iter().any(|call| self.needs_proof(call.id))
+                || calls
+                    .iter()
+                    .tuple_combinations()
+                    .any(|(a, b)| a.id == b.id && a.start != b.start && start(a) != start(b))
+        };
+        groups.into_iter().map(|(_, group)| self.after_shared_stages(group)).filter(differs).collect()
+    }
+
+    /// Where every loop that differs reads through one `Reverse` or the like, the induction is on its result.
+    fn after_shared_stages(&self, group: Group) -> Group {
+        let terms = self.terms;
+        let chain = |run: &Term| {
+            terms.call(*run).map(|call| (self.is_shared(call.id), terms.chain(call.list))).unwrap_or_default()
+        };
+        let chains: Vec<Vec<Term>> =
+            group.runs.iter().map(chain).filter(|(shared, _)| !shared).map(|(_, chain)| chain).collect();
+        let is_common = |stage: &&Term| chains.len() > 1 && chains.iter().all(|chain| chain.contains(stage));
+        match chains
+            .iter()
+            .flatten()
+            .filter(is_common)
+            .find(|&&stage| terms.source(stage).is_some() && terms.part_of(stage).is_none())
+        {
+            Some(&stage) => Group {
+                lists: vec![stage],
+                runs: group.runs.into_iter().filter(|run| chain(run).1.contains(&stage)).collect(),
+            },
+            None => group,
+        }
+    }
+}
+
+/// Each exposed term, with `seen` where it has the group's list. Keys and parameters keep the whole list.
+pub(super) fn on_prefix(terms: &Terms, group: &Group, exposed: &BTreeSet<Term>, seen: Term) -> BTreeMap<Term, Term> {
+    let mut images = BTreeMap::new();
+    for &term in exposed {
+        let node = terms.node(term);
+        let follows = |position: usize| match node.op {
+            Op::Run(_) => position + 1 == node.operands.len() && group.runs.contains(&term),
+            _ => position == 0 || !is_question(&node),
+        };
+        let image =
+            |(position, operand): (usize, &Term)| *images.get(operand).filter(|_| follows(position)).unwrap_or(operand);
+        let operands = node.operands.iter().enumerate().map(image).collect();
+        images.insert(
+            term,
+            if group.lists.contains(&term) { seen } else { terms.make(node.op.clone(), operands, node.sort) },
+        );
+    }
+    images
+}
+
+/// The tests that stand between the goals and every use of one of the runs.
+pub(super) fn path_conditions(terms: &Terms, goals: &[Term], runs: &[Term]) -> BTreeSet<Guard> {
+    let mut paths: HashMap<Term, BTreeSet<Guard>> = goals.iter().map(|&goal| (goal, BTreeSet::new())).collect();
+    for term in terms.below(goals).into_iter().rev() {
+        let (node, path) = (terms.node(term), paths[&term].clone());
+        for (position, operand) in node.operands.iter().enumerate() {
+            let test = match (&node.op, position) {
+                (Op::If, 1) | (Op::Apply(Primitive::And), 1) => Some(true),
+                (Op::If, 2) | (Op::Apply(Primitive::Or), 1) => Some(false),
+                _ => None,
+            };
+            let path: BTreeSet<Guard> =
+                path.iter().copied().chain(test.map(|it| Guard::Is(node.operands[0], it))).collect();
+            paths.entry(*operand).and_modify(|known| *known = &*known & &path).or_insert(path);
+        }
+    }
+    // Loops on the two branches of one test say nothing about it.
+    let all: BTreeSet<Guard> = runs.iter().filter_map(|run| paths.get(run)).flatten().copied().collect();
+    all.iter()
+        .copied()
+        .filter(|guard| !matches!(*guard, Guard::Is(test, outcome) if all.contains(&Guard::Is(test, !outcome))))
+        .collect()
+}

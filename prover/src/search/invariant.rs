@@ -1,0 +1,160 @@
+//! Evaluates the observations on every prefix of a list, and finds what holds under each combination of guards.
+
+use std::collections::BTreeSet;
+
+use faithful_ir::{Datum, Primitive, Sort, Value};
+use fastrand::Rng;
+
+use super::{
+    eval::World,
+    infer::{Column, Fact, Guard, Inference, Table},
+    observe::{Binders, Observations, Role, surface},
+    plan::{Planner, Scope},
+};
+use crate::model::{Op, Term};
+
+impl<'a> Planner<'a> {
+    /// What holds on every prefix in every world, and the worlds of the step.
+    pub(super) fn invariant(
+        &self,
+        scope: &Scope<'a>,
+        list: Term,
+        binders: Binders,
+        observed: &Observations,
+        conditions: &[Guard],
+    ) -> (Vec<Fact>, Vec<World<'a>>) {
+        let terms = self.terms;
+        let columns = self.columns(observed, binders);
+        let calm: Vec<Guard> = observed.aborts.iter().map(|&flag| Guard::Is(flag, false)).collect();
+        let mut cases: Vec<Guard> =
+            observed.cases.iter().flat_map(|&test| [true, false].map(|it| Guard::Is(test, it))).collect();
+        let enclosing = scope.around.iter().filter(|(_, outer)| *outer == list);
+        cases.extend(enclosing.map(|(outer, _)| Guard::Among { item: outer.item, list: binders.seen }));
+        let is_found = |column: &&Column| {
+            terms.sort(column.term) == Sort::Val && terms.part_of(column.term).is_some() && column.role == Role::State
+        };
+        let found: Vec<Term> = columns.iter().filter(is_found).map(|column| column.term).collect();
+        let among = found.iter().map(|&item| Guard::Among { item, list: binders.seen });
+        let guards: BTreeSet<Guard> = [conditions, &calm, &cases].concat().into_iter().chain(among).collect();
+        let (table, worlds) = self.table(scope, list, binders, &observed.probed, &columns, &guards);
+
+        // What lies at a computed position is a matter apart from what a search finds.
+        let by_position = |term| {
+            let node = terms.node(term);
+            matches!(node.op, Op::Apply(Primitive::At | Primitive::HasIndex))
+                && !terms.node(node.operands[1]).operands.is_empty()
+        };
+        if table.rows == 0 {
+            return (Vec::new(), worlds);
+        }
+        let under = |conditions: &[Guard]| {
+            let mut inference =
+                Inference { terms, columns: &columns, table: &table, refuted: &self.refuted, facts: vec![] };
+            let mut regime = inference.everywhere();
+            regime = inference.under(&regime, &calm, |_| true);
+            regime = inference.under(&regime, conditions, |_| true);
+            let unconditional = inference.bridges();
+            for &case in &cases {
+                let general = terms.below(&case.terms()).contains(&binders.probe);
+                let wanted = |column: &Column| match case {
+                    Guard::Is(test, _) => {
+                        column.role == Role::State
+                            && (column.general == general || !general && terms.part_of(test).is_some())
+                            && by_position(test) == by_position(column.term)
+                    }
+                    Guard::Among { .. } => column.role == Role::State && terms.sort(column.term) == Sort::Bool,
+                };
+                if !matches!(case, Guard::Is(test, _) if !Inference::is_independent(&regime, test)) {
+                    let narrowed = inference.under(&regime, &[case], wanted);
+                    if matches!(case, Guard::Is(_, true)) {
+                        found.iter().for_each(|&item| inference.found_among(&narrowed, item, binders.seen));
+                    }
+                }
+            }
+            if !self.thorough {
+                inference.prefer_states();
+            }
+            ((unconditional, inference.bridges().min(1)), inference.facts)
+        };
+        // A condition weakens the facts, so it stays only if it lets more of the two sides be related.
+        let (mut kept, mut best) = (conditions.to_vec(), under(conditions));
+        for dropped in conditions.iter().map(std::slice::from_ref).chain([conditions]) {
+            let fewer: Vec<Guard> = kept.iter().copied().filter(|guard| !dropped.contains(guard)).collect();
+            if let Some(other) = (fewer != kept).then(|| under(&fewer)).filter(|other| other.0 >= best.0) {
+                (kept, best) = (fewer, other);
+            }
+        }
+        (best.1, worlds)
+    }
+
+    fn columns(&self, observed: &Observations, binders: Binders) -> Vec<Column> {
+        let terms = self.terms;
+        let constants =
+            [terms.bool(false), terms.bool(true), terms.unassigned(Sort::Val)].map(|term| (term, Role::Value));
+        let mut columns = Vec::new();
+        for (term, role) in observed.roles.iter().map(|(term, role)| (*term, *role)).chain(constants) {
+            let below = terms.below(&[term]);
+            let own = below.iter().filter_map(|&it| terms.call(it)).filter(|call| !self.is_shared(call.id));
+            let sides = own.fold(0, |sides, call| sides | self.sides.get(&call.id).unwrap_or(&0));
+            let outside = |it: Term| terms.call(it).is_some() && !terms.below(&[it]).contains(&binders.seen);
+            let foreign = surface(terms, &[term]).into_iter().any(outside);
+            let rank = (role != Role::Value, below.contains(&binders.seen), role == Role::Context, below.len());
+            columns.push((rank, Column { term, role, sides, general: below.contains(&binders.probe), foreign }));
+        }
+        columns.sort_by_key(|(rank, _)| *rank);
+        columns.into_iter().map(|(_, column)| column).collect()
+    }
+
+    fn table(
+        &self,
+        scope: &Scope<'a>,
+        list: Term,
+        binders: Binders,
+        probed: &[Term],
+        columns: &[Column],
+        guards: &BTreeSet<Guard>,
+    ) -> (Table, Vec<World<'a>>) {
+        let evaluator = self.evaluator;
+        let watched: BTreeSet<Term> =
+            columns.iter().map(|column| column.term).chain(guards.iter().flat_map(Guard::terms)).collect();
+        let watched = Vec::from_iter(watched);
+        let [list, probed, code] = [&[list], probed, &watched].map(|roots| evaluator.compile(roots));
+        let (mut table, mut steps, mut rng) = (Table::default(), Vec::new(), Rng::with_seed(0));
+        let mut earlier = Vec::new();
+        for world in &scope.worlds {
+            let Some(Datum::List(items)) = evaluator.run(&list, world, None).and_then(|mut values| values.pop()) else {
+                continue;
+            };
+            let after = |count: usize| {
+                let world = world.with(binders.seen, Datum::List(items[..count].into()));
+                world.with(binders.item, items.get(count).cloned().map_or(Datum::initial(Sort::Val), Datum::Val))
+            };
+            // The probe is a key that some collection has in the end, and may not have yet, or one from elsewhere.
+            let keys = evaluator
+                .run(&probed, &after(items.len()), None)
+                .unwrap_or_default()
+                .into_iter()
+                .flat_map(keys)
+                .collect::<Vec<_>>();
+            for count in 0..=items.len() {
+                let absent = rng.choice(&earlier).filter(|_| rng.u8(..4) == 0);
+                let probe = absent.or(rng.choice(&keys)).or(rng.choice(&items)).cloned().unwrap_or(Value::Undefined);
+                let world = after(count).with(binders.probe, Datum::Val(probe));
+                let Some(values) = evaluator.run(&code, &world, None) else { continue };
+                table.add_row(&watched.iter().copied().zip(values).collect(), guards);
+                steps.extend((count < items.len()).then_some(world));
+            }
+            earlier.extend(keys);
+        }
+        (table, steps)
+    }
+}
+
+fn keys(collection: Datum) -> Vec<Value> {
+    match collection {
+        Datum::List(items) => items,
+        Datum::Fields(fields) => fields.into_iter().map(|(key, _)| Value::Str(key)).collect(),
+        Datum::Entries(entries) => entries.into_iter().map(|(key, _)| key).collect(),
+        _ => Vec::new(),
+    }
+}
