@@ -85,7 +85,7 @@ fn ladder(all: Numbers<'_>) -> Vec<(Numbers<'_>, Arithmetic, u64)> {
     match all {
         Numbers::Split(_) => vec![(all, Linear, 2), finder, (all, Uninterpreted, 2), exact],
         // Long chains of comparisons are easy as integers, so bit-vectors get only a short first try.
-        _ => vec![(all, Uninterpreted, 10), (all, Linear, 4), (all, Uninterpreted, 2), finder, exact],
+        _ => vec![(all, Uninterpreted, 8), (all, Linear, 6), (all, Uninterpreted, 2), finder, exact],
     }
 }
 

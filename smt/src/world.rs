@@ -9,7 +9,7 @@ use crate::{
     inputs::{Inputs, Numbers, Sizes, Source, Wish},
     sort,
     symbolic::{Depth, Merge, Val, Words},
-    term::{FALSE, TRUE, Term, Terms, Valuation},
+    term::{FALSE, TRUE, Term, Terms, Valuation, double::Doubles},
 };
 
 /// One application of an opaque function.
@@ -91,7 +91,7 @@ impl<'a> World<'a> {
         Ok(Self { t, model, inputs, arguments, calls: Vec::new(), facts: Vec::new(), sought: None, partial })
     }
 
-    /// That opaque functions are deterministic.
+    /// That opaque functions are deterministic, and what a sort needs to know of arithmetic.
     pub fn facts(&self) -> Term {
         self.t.all(self.facts.iter().copied())
     }
@@ -117,7 +117,10 @@ impl<'a> World<'a> {
         };
         self.inputs.wishes.push((Wish::Plain, !throws));
         let returned = match &operands[..] {
-            [table] if sort::is_sort(declared) => sort::sorted_indices(t, table),
+            [table] if sort::is_sort(declared) => {
+                self.facts.push(Doubles(t).sign_laws(&table.terms(t)));
+                sort::sorted_indices(t, table)
+            }
             _ => self.inputs.make(source, &declared.result)?,
         };
         for (alike, other) in earlier {

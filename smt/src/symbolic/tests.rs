@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::{Depth, Symbolic, Val, Words, apply};
 use crate::{
     inputs::{Inputs, Numbers, Sizes, Source},
-    term::{Assignment, Term, Terms, linear, smtlib::Arithmetic},
+    term::{Assignment, Term, Terms, double::Doubles, linear, smtlib::Arithmetic},
     world,
     z3::{Answer, Z3},
 };
@@ -201,8 +201,9 @@ fn check_rung(mode: Numbers, arithmetic: Arithmetic, selected: impl Fn(Primitive
             if is_specified(primitive, &data) {
                 let expected = primitive.apply(&data);
                 let right = result.equal(&t, &Symbolic::constant(&t, &expected).unwrap(), Depth::Contents);
+                let laws = Doubles(&t).sign_laws(&[right]);
                 let values = t.evaluate(&case.iter().flat_map(|(_, assignment, _)| assignment.clone()).collect());
-                assert!(values.holds(right), "{primitive:?} of {data:?} is {expected:?}");
+                assert!(values.holds(right) && values.holds(laws), "{primitive:?} of {data:?} is {expected:?}");
                 let lemmas = match arithmetic {
                     Arithmetic::Exact if primitive != Primitive::Rem => None,
                     Arithmetic::Linear => Some(t.lemmas(&[right], &values, |term| linear::is_uninterpreted(&t, term))),

@@ -111,17 +111,19 @@ impl Doubles<'_> {
             }
             _ => t.intern(Node::Rounded(op, x, y), Some(ALL)),
         };
-        let result = if op == Rounded::Sub { self.with_sign_of_difference(result, x, y) } else { result };
         t.ite(self.either_nan(x, y), t.int(NAN), result)
     }
 
-    /// Changes no real difference, and makes an uninterpreted one do as a comparator: its sign is never rounded away.
-    fn with_sign_of_difference(self, difference: Term, x: Term, y: Term) -> Term {
-        let t = self.0;
-        let zero = t.ite(t.and(t.is(x, NEGATIVE_ZERO), t.is(y, 0)), t.int(NEGATIVE_ZERO), t.int(0));
-        let of_equals = t.ite(self.is_finite(x), zero, t.int(NAN));
-        let positive = t.ite(self.lt(y, x), t.clamp(difference, Range::new(1, INFINITY)), of_equals);
-        t.ite(self.lt(x, y), t.by(Op::Min, difference, NEGATIVE_ZERO - 1), positive)
+    /// True facts that let an uninterpreted difference under `roots` serve as a comparator: rounding keeps its sign.
+    pub fn sign_laws(self, roots: &[Term]) -> Term {
+        let (t, zero) = (self.0, self.0.int(0));
+        t.all(t.cone(roots).into_iter().filter_map(|term| match t.node(term) {
+            Node::Rounded(Rounded::Sub, x, y) => {
+                let signs = [t.iff(self.lt(term, zero), self.lt(x, y)), t.iff(self.lt(zero, term), self.lt(y, x))];
+                Some(t.all(signs))
+            }
+            _ => None,
+        }))
     }
 
     pub fn round(self, toward: Toward, x: Term) -> Term {
