@@ -15,7 +15,10 @@ export function each(source: Any, visit: Callback): void {
 /** `for…in` */
 export function eachKey(source: Any, visit: Callback): void {
   if ($.is(source, "Record")) {
-    for (const key of $.keys(source)) if ($.hasOwn(source, key)) visit(key);
+    for (const key of $.keys(source)) {
+      if ($.hasOwn(source, key)) visit(key);
+      else if (key in source) $.stuck("`for…in` after deleting a key that is also inherited");
+    }
   } else if (typeof source === "string" || !$.is(source, "Primitive")) {
     $.stuck("`for…in` over something other than a plain object");
   }

@@ -3,7 +3,6 @@
 mod front;
 pub mod lower;
 
-
 pub use front::assume::with_assumptions;
 pub use front::confine::confined;
 pub use front::error::{Error, Impurity, Objection, Overreach};

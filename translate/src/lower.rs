@@ -28,6 +28,7 @@ mod refusal;
 mod scope;
 mod shape;
 mod sorting;
+mod stack;
 mod state;
 mod statements;
 mod term;
@@ -113,7 +114,8 @@ fn together<const N: usize>(units: [&Unit; N], given: &Given<'_>) -> Result<(Mod
     for _ in 0..MOST_PASSES {
         common.opaques.take();
         let mut refusals = Vec::new();
-        let programs = units.map(|unit| Lowerer::new(&common, unit, false).program(&mut refusals));
+        let role = |at| if at == 0 { Role::Original } else { Role::Rewrite };
+        let programs = std::array::from_fn(|at| Lowerer::new(&common, units[at], role(at)).program(&mut refusals));
         let effects = common.effects.borrow().clone();
         if effects.plan() != common.plan {
             common.plan = effects.plan();
@@ -127,7 +129,8 @@ fn together<const N: usize>(units: [&Unit; N], given: &Given<'_>) -> Result<(Mod
             return Err(Refusals(refusals));
         }
         // Where an assumption cannot be lowered it is stuck, and so admits more inputs, which is safe.
-        let precondition = given.precondition.map(|unit| Lowerer::new(&common, unit, true).program(&mut Vec::new()));
+        let precondition =
+            given.precondition.map(|unit| Lowerer::new(&common, unit, Role::Assumption).program(&mut Vec::new()));
         let model = Model {
             precondition: precondition.filter(|_| common.effects.borrow().writes_as(&effects)),
             signature: common.signature,
@@ -141,6 +144,13 @@ fn together<const N: usize>(units: [&Unit; N], given: &Given<'_>) -> Result<(Mod
     Err(Refusals(vec![refusal(Code::TooComplex, "what is stored in an argument nests without bound", at)]))
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Original,
+    Rewrite,
+    Assumption,
+}
+
 struct Lowerer<'a> {
     common: &'a Common<'a>,
     t: &'a Terms,
@@ -148,7 +158,7 @@ struct Lowerer<'a> {
     plan: &'a Plan,
     effects: &'a RefCell<Effects>,
     unit: &'a Unit,
-    is_assumption: bool,
+    role: Role,
 
     state: State<'a>,
     code: Vec<Step<'a>>,
@@ -171,6 +181,8 @@ struct Lowerer<'a> {
     slot_names: HashMap<SlotId, String>,
     cell_names: HashMap<CellId, String>,
     sites: HashMap<Vec<Span>, Site>,
+    /// Where the object of each write so far was made.
+    written: Vec<Site>,
     /// What each length was last read from. Only a guess, for finding what a counted loop walks.
     measured: HashMap<Term, Val<'a>>,
     /// Container, contents and key, to the element that a loop has moved out for this iteration.
@@ -178,9 +190,9 @@ struct Lowerer<'a> {
 }
 
 impl<'a> Lowerer<'a> {
-    fn new(common: &'a Common<'a>, unit: &'a Unit, is_assumption: bool) -> Self {
+    fn new(common: &'a Common<'a>, unit: &'a Unit, role: Role) -> Self {
         Self {
-            is_assumption,
+            role,
             common,
             t: &common.terms,
             declared: &common.declared,
@@ -203,6 +215,7 @@ impl<'a> Lowerer<'a> {
             slot_names: HashMap::new(),
             cell_names: HashMap::new(),
             sites: HashMap::new(),
+            written: Vec::new(),
             measured: HashMap::new(),
             lent: HashMap::new(),
         }
@@ -223,8 +236,11 @@ impl<'a> Lowerer<'a> {
         }
         let run = self.run_module().and_then(|target| {
             let result = self.call(&target, arguments)?;
-            let result =
-                if self.is_assumption { self.truthy(&result).map(|holds| self.boolean(holds))? } else { result };
+            let result = if self.role == Role::Assumption {
+                self.truthy(&result).map(|holds| self.boolean(holds))?
+            } else {
+                result
+            };
             self.end::<()>(false, &result)
         });
         if let Err(Stop::Refused(refusal)) = run {

@@ -7,13 +7,14 @@ use swc_common::Span;
 use swc_ecma_ast::{ArrowExpr, ArrowFunctionBody, Decl, Expr, ExprOrSpread, ForHead, Function, Pat, Stmt};
 
 use super::{
-    Lowerer,
+    Lowerer, Role,
     assignments::Binding,
     declared::union,
     kinds::Kinds,
     prelude,
     refusal::{Code, Lowered, Stop},
     scope::{Scope, bound},
+    stack::Demand,
     state::Val,
     statements::Target,
     term::{Node, Term},
@@ -150,7 +151,14 @@ impl<'a> Lowerer<'a> {
                 }
             }
         }
+        self.check_spread(&all)?;
         Ok(all)
+    }
+
+    fn check_spread(&mut self, arguments: &Arguments<'a>) -> Lowered<()> {
+        let Some(more) = arguments.spread.as_ref().filter(|_| !self.frame.in_prelude) else { return Ok(()) };
+        let items = self.open(more, Kinds::ARRAY)?.contents;
+        self.demand_stack(Demand::Spread, items)
     }
 
     /// The items of a tuple whose length is known.
@@ -241,6 +249,7 @@ impl<'a> Lowerer<'a> {
                 Some(items) => Arguments::of(items),
                 None => Arguments { fixed: Vec::new(), spread: Some(self.call_helper("argumentList", vec![list])?) },
             };
+            self.check_spread(&arguments)?;
         }
         match function {
             Val::Builtin(name) if let Some(method) = name.strip_prefix("Array.prototype.") => {
@@ -387,7 +396,7 @@ impl<'a> Lowerer<'a> {
         // A pure callback may still make a new object each time, and only the log tells such objects apart.
         let operand = if is_pure && this.is_none() && shape.kinds.within(Kinds::PRIMITIVE - Kinds::SYMBOL) {
             t.boxed(Kind::Array, list)
-        } else if self.is_assumption {
+        } else if self.role == Role::Assumption {
             // Its calls are not the function's, whose replies go by the same numbers.
             return self.stuck("an assumption that calls a callback");
         } else {

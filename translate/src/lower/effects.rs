@@ -8,6 +8,7 @@ use swc_common::Span;
 use super::{
     kinds::Kinds,
     shape::{Inner, Shape},
+    stack::Demand,
 };
 
 /// A file and a line.
@@ -30,6 +31,8 @@ pub struct Effects {
     pub exposed: Kinds,
     /// The functions that call themselves.
     pub recursive: BTreeSet<Span>,
+    /// The places that can fill the stack, and whether each is in the rewrite.
+    pub demands: BTreeSet<(Demand, bool, Span)>,
     pub first_write: Option<Location>,
 }
 
@@ -69,7 +72,17 @@ impl Effects {
         }
         slots.extend(self.calls_back.then_some(Slot::Calls));
         let Self { properties, contents, keys, recursive, .. } = self.clone();
-        Plan { slots: slots.into_iter().collect(), properties, contents, keys, recursive }
+        let places = |demand, in_rewrite| self.demands.iter().filter(|it| (it.0, it.1) == (demand, in_rewrite)).count();
+        let new_demands =
+            [Demand::Spread, Demand::Recursion].into_iter().filter(|&it| places(it, true) > places(it, false));
+        Plan {
+            new_demands: new_demands.collect(),
+            slots: slots.into_iter().collect(),
+            properties,
+            contents,
+            keys,
+            recursive,
+        }
     }
 }
 
@@ -77,6 +90,8 @@ impl Effects {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Plan {
     pub slots: Vec<Slot>,
+    /// What the rewrite does in more places than the original.
+    pub new_demands: Vec<Demand>,
     pub recursive: BTreeSet<Span>,
     properties: BTreeMap<Str, Shape>,
     contents: BTreeMap<Kind, (Shape, bool)>,

@@ -3,7 +3,7 @@
 use std::{cell::Cell as Flag, collections::BTreeMap};
 
 use faithful_ir::{Kind, Primitive as P, Sort};
-use swc_ecma_ast::{AssignOp, BinaryOp, Expr, ForHead, ForStmt, Ident, Lit, Pat, Stmt, UpdateOp, VarDeclOrExpr};
+use swc_ecma_ast::{BinaryOp, Expr, ForHead, ForStmt, Ident, Lit, Pat, Stmt, VarDeclOrExpr};
 
 use super::{
     Lowerer,
@@ -32,45 +32,42 @@ struct Walk<'a, 'w> {
     locate: &'w dyn Fn(Term, Term) -> (Term, Term),
 }
 
-/// `for (…; i < bound; i++)` or `for (…; i >= 0; i--)`.
+/// A test `i < bound` or `i >= 0`. Whether the loop really counts is seen by lowering it.
 struct Counting<'a> {
     counter: &'a Ident,
     /// `None` when it counts down.
     bound: Option<&'a Expr>,
+    /// What follows in the test, each after `&&`.
+    conditions: Vec<&'a Expr>,
 }
 
 impl<'a> Counting<'a> {
-    fn of(stmt: &'a ForStmt) -> Option<Self> {
-        let is = |expr: &Expr, value: f64| matches!(expr, Expr::Lit(Lit::Num(number)) if number.value == value);
-        let (counter, up) = match stmt.update.as_deref()? {
-            Expr::Update(update) => (update.arg.as_ident()?, update.op == UpdateOp::PlusPlus),
-            Expr::Assign(assign)
-                if is(&assign.right, 1.0) && matches!(assign.op, AssignOp::AddAssign | AssignOp::SubAssign) =>
-            {
-                (&assign.left.as_ident()?.id, assign.op == AssignOp::AddAssign)
+    fn of(test: &'a Expr) -> Option<Self> {
+        let test = test.as_bin()?;
+        let is_zero = matches!(&*test.right, Expr::Lit(Lit::Num(number)) if number.value == 0.0);
+        let (counter, bound) = match test.op {
+            BinaryOp::Lt => (&test.left, Some(&*test.right)),
+            BinaryOp::Gt => (&test.right, Some(&*test.left)),
+            BinaryOp::GtEq if is_zero => (&test.left, None),
+            BinaryOp::LogicalAnd => {
+                let mut first = Self::of(&test.left)?;
+                first.conditions.push(&test.right);
+                return Some(first);
             }
             _ => return None,
         };
-        let test = stmt.test.as_deref()?.as_bin()?;
-        let is_counter = |expr: &Expr| expr.as_ident().is_some_and(|ident| ident.to_id() == counter.to_id());
-        let bound = match (test.op, up) {
-            (BinaryOp::Lt, true) if is_counter(&test.left) => Some(&*test.right),
-            (BinaryOp::Gt, true) if is_counter(&test.right) => Some(&*test.left),
-            (BinaryOp::GtEq, false) if is_counter(&test.left) && is(&test.right, 0.0) => None,
-            _ => return None,
-        };
-        Some(Self { counter, bound })
+        Some(Self { counter: counter.as_ident()?, bound, conditions: Vec::new() })
     }
 }
+
+/// One iteration after the test: the body, and then the update of a `for`.
+type Iteration<'i, 'a> = &'i dyn Fn(&mut Lowerer<'a>) -> Lowered<()>;
 
 impl<'a> Lowerer<'a> {
     /// The caller has opened the target of `break`.
     pub(super) fn any_loop(&mut self, stmt: &'a Stmt, names: &[String]) -> Lowered<()> {
         match stmt {
-            Stmt::While(stmt) => self.repeat(&mut |this| {
-                this.go_on_if(Some(&stmt.test))?;
-                this.iteration(&stmt.body, names)
-            }),
+            Stmt::While(stmt) => self.tested_loop(Some(&stmt.test), &|this| this.iteration(&stmt.body, names)),
             Stmt::DoWhile(stmt) => self.repeat(&mut |this| {
                 this.iteration(&stmt.body, names)?;
                 this.go_on_if(Some(&stmt.test))
@@ -144,23 +141,27 @@ impl<'a> Lowerer<'a> {
         if self.keeps_function(&outside) {
             return self.unsupported("a function that is made in the head of a `for`");
         }
-        let step = |this: &mut Self| {
+        self.visit(stmt.span)?;
+        self.tested_loop(stmt.test.as_deref(), &|this| {
             this.iteration(&stmt.body, names)?;
             stmt.update.iter().try_for_each(|update| this.expression(update).map(drop))
-        };
-        if let (Some(counting), Some(test)) = (Counting::of(stmt), &stmt.test) {
-            let saved = self.save();
-            if self.unroll(&counting, test, &step)? {
+        })
+    }
+
+    fn tested_loop(&mut self, test: Option<&'a Expr>, step: Iteration<'_, 'a>) -> Lowered<()> {
+        if let Some((test, counting)) = test.zip(test.and_then(Counting::of)) {
+            let (saved, user_at) = (self.save(), self.user_at);
+            if self.unroll(&counting, test, step)? {
                 return Ok(());
             }
             self.restore(&saved);
-            if self.count_through(&counting, &stmt.body, names)? {
+            if self.count_through(&counting, step)? {
                 return Ok(());
             }
             self.restore(&saved);
+            self.user_at = user_at;
         }
-        self.visit(stmt.span)?;
-        self.repeat(&mut |this| this.go_on_if(stmt.test.as_deref()).and_then(|()| step(this)))
+        self.repeat(&mut |this| this.go_on_if(test).and_then(|()| step(this)))
     }
 
     /// Whether a variable has been given a function since. Each iteration has its own `let` variables, which a function
@@ -192,12 +193,7 @@ impl<'a> Lowerer<'a> {
         (data.shape.all_kinds() == Kinds::NUM).then(|| self.t.unboxed(Kind::Num, data.term))
     }
 
-    fn unroll(
-        &mut self,
-        counting: &Counting<'a>,
-        test: &'a Expr,
-        step: &dyn Fn(&mut Self) -> Lowered<()>,
-    ) -> Lowered<bool> {
+    fn unroll(&mut self, counting: &Counting<'a>, test: &'a Expr, step: Iteration<'_, 'a>) -> Lowered<bool> {
         let t = self.t;
         let end = counting.bound.map_or(Some(-1.0), |bound| t.as_num(self.peek(bound)?));
         let start = self.counter(counting).and_then(|start| t.as_num(start));
@@ -216,7 +212,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Says whether the loop is an `Each`. If not, the caller undoes the attempt.
-    fn count_through(&mut self, counting: &Counting<'a>, body: &'a Stmt, names: &[String]) -> Lowered<bool> {
+    fn count_through(&mut self, counting: &Counting<'a>, step: Iteration<'_, 'a>) -> Lowered<bool> {
         let (t, counter) = (self.t, counting.counter.to_id());
         let Some(start) = self.counter(counting) else { return Ok(false) };
         let length = match counting.bound {
@@ -248,8 +244,10 @@ impl<'a> Lowerer<'a> {
                 require(counting.bound.is_none_or(|bound| this.peek(bound) == Some(length)))
             },
             &mut |this, index| {
-                this.iteration(body, names)?;
-                require(this.counter(counting) == Some(index))?;
+                counting.conditions.iter().try_for_each(|condition| this.go_on_if(Some(condition)))?;
+                step(this)?;
+                let next = t.apply(if counting.bound.is_some() { P::Add } else { P::Sub }, [index, t.num(1.0)]);
+                require(this.counter(counting) == Some(next))?;
                 this.assign(&counter, this.number(start))
             },
         )?;

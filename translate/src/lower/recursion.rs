@@ -14,8 +14,9 @@ use super::{
     flow::{Moves, Step, put_moves, take_edges},
     join::{Edge, Meeting},
     refusal::{Code, Lowered, Stop},
-    shape::{Hold, Shape},
-    state::{Cell, Data, Mark, SlotId, State, Val},
+    shape::{Hold, Shape, Site},
+    stack::Demand,
+    state::{Cell, CellId, Data, Mark, SlotId, State, Val, View},
     term::Term,
 };
 
@@ -34,6 +35,8 @@ pub struct Active<'a> {
     suspend: Label,
     /// The state before the outermost call, and then every way to return that is known so far.
     returns: Vec<Edge<'a>>,
+    /// Where the objects were made that the body is known to write.
+    written: BTreeSet<Site>,
 }
 
 impl<'a> Lowerer<'a> {
@@ -60,15 +63,20 @@ impl<'a> Lowerer<'a> {
         let entry = Edge { state: self.state.clone(), value: nothing };
         let (mut calls, mut returns) = (vec![entry.clone()], vec![entry.clone()]);
         let (suspend, finish, again, done) = (self.label(), self.label(), self.label(), self.label());
+        let earlier_writes = self.written.len();
 
         for _ in 0..MOST_ROUNDS {
+            let written = self.written[earlier_writes..].iter().copied().collect();
             let (before, inputs) = self.summary(&calls, mark)?;
             let after = self.summary(&returns, mark)?.0;
             self.summary(&calls, mark)?;
             let (arguments, taken, handler) = (slots[1..].to_vec(), slots[0], self.handler);
             let closure = closure.clone();
-            let active = Rc::new(Active { closure, mark, handler, arguments, taken, results, suspend, returns });
-            let (mut body, ended) = self.capture(|this| this.one_call(&active, finish));
+            let active =
+                Rc::new(Active { closure, mark, handler, arguments, taken, results, suspend, returns, written });
+            let (mut body, ended) = self.capture(|this| {
+                this.demand_stack(Demand::Recursion, stack).and_then(|()| this.one_call(&active, finish))
+            });
             if let Err(refused @ Stop::Refused(_)) = ended {
                 return Err(refused);
             }
@@ -78,7 +86,8 @@ impl<'a> Lowerer<'a> {
             let (made, variables) = (self.made, self.variables.clone());
             let (next_before, call_moves) = self.summary(&calls, mark)?;
             let (next_after, return_moves) = self.summary(&returns, mark)?;
-            if (next_before, next_after) != (before, after) {
+            let writes_more = self.written[earlier_writes..].iter().any(|site| !active.written.contains(site));
+            if writes_more || (next_before, next_after) != (before, after) {
                 continue;
             }
 
@@ -121,7 +130,7 @@ impl<'a> Lowerer<'a> {
             self.code.push(self.unpack(&moves[0], result));
             return Ok(value);
         }
-        Err(self.refusal(Code::Recursion, "this recursion builds objects that nest without bound"))
+        Err(self.refusal(Code::Recursion, "this recursion nests objects without bound, or moves them between calls"))
     }
 
     /// Joins edges, numbering from the mark so that equal summaries compare equal, and makes that the present state.
@@ -182,41 +191,54 @@ impl<'a> Lowerer<'a> {
 
     /// Continues the caller with what the callee did to everything older than the recursion.
     fn take_over(&mut self, callee: State<'a>, active: &Active<'a>) -> Lowered<()> {
-        let first = &active.returns[0].state;
-        let is_changed = |id| match (first.cells.get(&id), callee.cells.get(&id)) {
-            (Some(Cell::Root(old)), Some(Cell::Root(new))) => self.t.untyped(old.term) != self.t.untyped(new.term),
-            (old, new) => old != new,
-        };
-        let mut written = BTreeSet::<usize>::new();
-        for (&id, cell) in callee.cells.iter().filter(|(id, _)| first.cells.contains_key(id)) {
+        let is_old = |id: CellId| id.0 < active.mark.cells;
+        // The callee reaches the older objects, and those of the caller's that an older variable names.
+        let named = self.state.slots.range(..SlotId(active.mark.slots)).filter_map(|(_, value)| match value {
+            Val::Cell(id) => Some(self.places(*id)),
+            _ => None,
+        });
+        let named: BTreeSet<CellId> = named.flatten().map(|(root, _)| root).collect();
+        let (mut reached, mut unowned) = (BTreeSet::new(), BTreeSet::new());
+        for (_, cell) in self.state.cells.iter().filter(|(id, _)| is_old(**id) || named.contains(id)) {
             if let Cell::Root(data) = cell {
-                // What is stale was written under the name of a parameter.
-                data.shape.walk(&mut |fresh| {
-                    written.extend(fresh.sites.iter().filter(|_| is_changed(id) || fresh.hold == Hold::Stale))
-                });
+                let (all, copies) = data.shape.claims();
+                reached.extend(all);
+                unowned.extend(copies);
             }
         }
-        let own: Vec<_> = self.state.cells.keys().copied().filter(|id| id.0 >= active.mark.cells).collect();
+        let own: Vec<_> = self.state.cells.keys().copied().filter(|&id| !is_old(id)).collect();
         let mut cells = Vec::new();
         for id in own {
-            let leads_to_change =
-                self.places(id).iter().any(|(root, _)| root.0 < active.mark.cells && is_changed(*root));
+            let is_reached = self.places(id).iter().any(|(root, _)| is_old(*root) || named.contains(root));
             let mut data = match self.cell(id)? {
                 Cell::Root(data) => data.clone(),
-                _ if leads_to_change => self.copy(&Val::Cell(id))?,
+                _ if is_reached && self.may_be_displaced(id, &active.written)? => self.copy(&Val::Cell(id))?,
                 _ => continue,
             };
-            data.shape.weaken(&|fresh| match !fresh.sites.is_disjoint(&written) {
-                true => Hold::Stale,
-                false => Hold::Owned,
+            data.shape.weaken(&|fresh| {
+                let rivals = if fresh.hold == Hold::Owned && !named.contains(&id) { &unowned } else { &reached };
+                let hold = |site| if active.written.contains(site) { Hold::Stale } else { Hold::Borrowed };
+                fresh.sites.intersection(rivals).map(hold).max().unwrap_or(Hold::Owned)
             });
             cells.push((id, Cell::Root(data)));
         }
-        let State { slots, cells: changed, observed, .. } = callee;
-        self.state.cells.extend(cells.into_iter().chain(changed));
+        let State { slots, cells: returned, observed, .. } = callee;
+        self.state.cells.extend(cells.into_iter().chain(returned));
         self.state.slots.extend(slots.into_iter().filter(|(slot, _)| !active.arguments.contains(slot)));
         self.state.observed = observed;
         Ok(())
+    }
+
+    /// Whether a container on the way to a cell is among those that are written.
+    fn may_be_displaced(&self, id: CellId, written: &BTreeSet<Site>) -> Lowered<bool> {
+        Ok(match *self.cell(id)? {
+            Cell::Root(_) => false,
+            Cell::View(View { parent, .. }) => {
+                self.read_cell(parent)?.shape.fresh.values().any(|fresh| !fresh.sites.is_disjoint(written))
+                    || self.may_be_displaced(parent, written)?
+            }
+            Cell::Either(_, yes, no) => self.may_be_displaced(yes, written)? || self.may_be_displaced(no, written)?,
+        })
     }
 
     /// The values of some assignments, as one list.

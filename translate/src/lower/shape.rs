@@ -186,7 +186,7 @@ impl Shape {
     }
 
     /// The sites of all new objects, and of those that are not owned.
-    fn claims(&self) -> (BTreeSet<Site>, BTreeSet<Site>) {
+    pub fn claims(&self) -> (BTreeSet<Site>, BTreeSet<Site>) {
         let (mut all, mut unowned) = (BTreeSet::new(), BTreeSet::new());
         self.walk(&mut |fresh| {
             all.extend(&fresh.sites);

@@ -138,6 +138,7 @@ impl<'a> Lowerer<'a> {
         let written = before.object.shape.fresh.get(&kind).cloned();
         let data = self.rebuild(data, &path, kind, edit, &cargo)?;
         if let Some(written) = written {
+            self.written.extend(&written.sites);
             let outdated = |hold| written.hold != Hold::Owned || hold != Hold::Owned;
             for cell in self.state.cells.values_mut() {
                 if let Cell::Root(other) = cell {

@@ -70,3 +70,13 @@ fn lowering_is_deterministic() {
         assert_eq!(first.lower(), second.lower(), "{}", first.name);
     }
 }
+
+#[test]
+fn sharing_counts_as_a_disagreement() {
+    let text = "export const apart = (x: number) => [[x], [x]];
+        export const shared = (x: number) => new Array(2).fill([x]);";
+    let cases = Cases { name: "rows.ts".into(), text: text.into() }.all();
+    let (model, program) = cases[0].lower().unwrap();
+    let disagreement = cases[1].run(&mut session(), &model, &program, RUNS).unwrap_err();
+    assert!(disagreement.contains("in two places"), "{disagreement}");
+}

@@ -19,7 +19,7 @@ const KINDS: [Kind; 10] = [
         places: &["$A[$I]", "$R.n", "$D[$K]"],
         forms: &[
             "($N + $N)", "($N - $N)", "($N * $N)", "($N / $N)", "($N % $N)", "($N | $N)", "($N >>> $I)", "(- $N)",
-            "Math.max($N, $N)", "Math.min(...$A)", "Math.round($N)", "(@N++)", "(@N = $N)", "($N || $N)", "$A.length",
+            "Math.max($N, $N)", "Math.min(...$A)", "Math.round($N)", "(@N++)", "(@N = $N)", "(Number($N) || $N)", "$A.length",
             "$S.length", "$M.size", "$E.size", "$S.charCodeAt($I)", "$A.indexOf($N)", "$A.push($N)", "$A[$N]",
             "($A.pop() ?? $N)", "($A.at(-1) ?? $N)", "($M.get($K)?.length ?? $N)", "($G[$I]?.[$I] ?? $N)",
             "$A.reduce((%N, %N) => $N^, $N as number)", "$L.findIndex((%R) => $B)",
@@ -44,7 +44,7 @@ const KINDS: [Kind; 10] = [
         leaves: &["@B", "(@N < @N)", "(@A.length > 1)"],
         places: &[],
         forms: &[
-            "($N < $N)", "($N >= $N)", "(($N as number) === $N)", "($S < $S)", "(!@N)", "(!$B)", "($B && $B)",
+            "($N < $N)", "($N >= $N)", "(Number($N) === Number($N))", "($S < $S)", "(!@N)", "(!$B)", "($B && $B)",
             "($B || $B)", "$M.has($K)", "$E.has($N)", "($K in $D)", "$A.includes($N)", "$A.some((%N) => $B)",
             "$E.delete($N)", "$M.delete($K)", "Object.is($N, $N)", "($G[$I] === undefined)",
         ],
@@ -114,7 +114,8 @@ const KINDS: [Kind; 10] = [
     },
 ];
 
-const INDICES: &[&str] = &["0", "0", "1", "(@N & 1)", "@N"];
+/// They stay small, since V8 takes minutes over an array that a write has made very long.
+const INDICES: &[&str] = &["0", "0", "1", "(@N & 1)", "(@N % 4)"];
 const KEYS: &[&str] = &["\"a\"", "\"a\"", "\"b\"", "@S"];
 
 /// `$?` is an expression of a type that is drawn once for the template.
@@ -234,7 +235,7 @@ impl Writer {
     fn statement(&mut self, depth: usize) -> String {
         let template = match self.rng.u8(..10) {
             0..3 if depth > 0 => self.pick(NESTED),
-            4 => &format!("if ($B) {}", self.pick(&self.exits.clone())),
+            3 => &format!("if ($B) {}", self.pick(&self.exits.clone())),
             _ => self.pick(self.simple),
         };
         let drawn = kind(self.pick(self.drawn).into());

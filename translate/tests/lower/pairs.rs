@@ -62,3 +62,21 @@ fn an_assumption_does_not_fix_the_reply_to_another_call() {
         model.precondition.map(|holds| holds.run(&[callback], &mut |_, _| Some(Ending::Return(Value::num(-1.0)))));
     assert!(matches!(verdict, None | Some(Err(Halt::Stuck(_)))), "{verdict:?}");
 }
+
+/// No model overflows, so a rewrite that could must not look equal to an original that cannot.
+#[test]
+fn a_rewrite_that_needs_more_stack_is_stuck_on_large_inputs() {
+    let text = "export function loop(xs: number[]) { let most = 0; for (const x of xs) most = Math.max(most, x); return most; }
+        export function spread(xs: number[]) { return Math.max(0, ...xs); }
+        export function recursive(xs: number[]) {
+          const from = (i: number): number => (i < xs.length ? Math.max(xs[i], from(i + 1)) : 0);
+          return from(0);
+        }";
+    let cases = Cases { name: "stack.ts".into(), text: text.into() }.all();
+    let may_overflow = |original: usize, rewrite: usize| {
+        let comparison = lower::compare(&cases[original].unit, &cases[rewrite].unit, &cases[0].given()).unwrap();
+        comparison.rewrite.to_string().contains("the stack may overflow")
+    };
+    assert!(may_overflow(0, 1) && may_overflow(0, 2));
+    assert!(!may_overflow(1, 1) && !may_overflow(2, 2) && !may_overflow(1, 0));
+}

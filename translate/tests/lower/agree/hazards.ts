@@ -198,3 +198,58 @@ export function finalizerAfterValue(x: number) { // or refused
   const first = () => { try { return rows[0]; } finally { rows[0].push(1); rows[0] = []; } };
   return first().length;
 }
+export function deleteInForIn(d: Record<string, number>) { // or refused
+  const o = { ...d, toString: 1, z: 1 } as Record<string, unknown>;
+  const out: string[] = [];
+  for (const k in o) { out.push(k); delete o["toString" as string]; delete o.z; o.y = 1; }
+  return out;
+}
+export function frozenWrite(x: number) { // or refused
+  const a = [1];
+  const b = [a];
+  Object.freeze(b[0]);
+  try { a.push(x); } catch { return -1; }
+  return a.length;
+}
+export function lentTwice(xs: number[]) { // or refused
+  const rows = xs.map((x) => [x]);
+  const out: number[][] = [];
+  for (let i = 0; i < rows.length; i++) { out.push(rows[i]); if (i > 0) rows[i - 1].push(1); }
+  return out;
+}
+export function lentFinally(xs: number[]) { // or refused
+  const rows = xs.map((x) => [x]);
+  const out: number[][] = [];
+  try { for (const r of rows) { out.push(r); if (r[0] > 1) return out.length; } } finally { rows[0]?.push(1); }
+  return out;
+}
+export function mapKeyNegZero(x: number) {
+  const m = new Map<number, number[]>();
+  const a = [1];
+  m.set(x, a);
+  m.set(-x, [2, 3]);
+  return a.length;
+}
+export function typedAlias(a: Uint8Array, b: Uint8Array) {
+  a[0] = 7;
+  a.reverse();
+  return [b[0], b.length];
+}
+
+export function countedWhile(xs: number[], stop: number) {
+  let i = 0;
+  let sum = 0;
+  while (i < xs.length && xs[i] !== stop) sum += xs[i++];
+  return [i, sum];
+}
+
+export function whileThatSkips(xs: number[]) {
+  const kept: number[] = [];
+  let i = xs.length - 1;
+  while (i >= 0) {
+    if (xs[i] < 0) i--;
+    kept.push(xs[i]);
+    i = i - 1;
+  }
+  return [i, kept];
+}

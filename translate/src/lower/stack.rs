@@ -1,0 +1,32 @@
+//! The call stack, which the model lacks. A rewrite that needs more of it than the original can overflow where the
+//! original returns, so past a size that any engine takes it is stuck, and a proof must show that size unreachable.
+
+use faithful_ir::Primitive as P;
+
+use super::{Lowerer, Role, refusal::Lowered, term::Term};
+
+/// What can fill the stack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Demand {
+    /// The arguments of `f(...items)`.
+    Spread,
+    /// The calls of a recursion that have not returned.
+    Recursion,
+}
+
+impl Lowerer<'_> {
+    /// `list` has one item for each unit of the demand that this place makes.
+    pub(super) fn demand_stack(&mut self, demand: Demand, list: Term) -> Lowered<()> {
+        if self.role != Role::Assumption {
+            self.effects.borrow_mut().demands.insert((demand, self.role == Role::Rewrite, self.user_at));
+        }
+        if self.role != Role::Rewrite || !self.plan.new_demands.contains(&demand) {
+            return Ok(());
+        }
+        let (safe, what) = match demand {
+            Demand::Spread => (10_000.0, "spreading so many arguments that the stack may overflow"),
+            Demand::Recursion => (1_000.0, "recursion so deep that the stack may overflow"),
+        };
+        self.guard(self.t.apply(P::Lt, [self.t.num(safe), self.t.apply(P::Length, [list])]), |this| this.stuck(what))
+    }
+}
