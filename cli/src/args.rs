@@ -130,7 +130,7 @@ struct Assume {
 #[derive(Args)]
 #[command(next_help_heading = "Strength of the claim")]
 struct Proof {
-    /// The weakest label to accept [default: tested; for `optimize --yes`, a proof]
+    /// The weakest label to accept [default: tested; with --proof or for `optimize --yes`, a proof]
     #[arg(long, value_name = "LABEL")]
     require: Option<Required>,
     /// Short for --require tested
@@ -145,6 +145,13 @@ struct Proof {
     /// How long Lean may search for one rewrite's proof
     #[arg(long, value_name = "N", default_value = "1", value_parser = minutes)]
     proof_minutes: Duration,
+    /// If no proof is found, write what is left to this folder, as a Lake project [default for `optimize`: beside the
+    /// delivery]
+    #[arg(long, value_name = "DIR", conflicts_with = "no_proof")]
+    goal: Option<PathBuf>,
+    /// Check this Lean proof in place of searching for one
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["no_proof", "goal"])]
+    proof: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -180,9 +187,17 @@ impl Proof {
             Some(Required::VerifiedToK) => Level::VerifiedToK,
             Some(Required::Tested) => Level::Tested,
             None if self.tested => Level::Tested,
+            None if self.proof.is_some() => Level::ProvedTrustingCompiler,
             None => by_default,
         };
-        Rigour { require, prove: !self.no_proof, proof_attempts: self.proof_attempts, proof_time: self.proof_minutes }
+        Rigour {
+            require,
+            prove: !self.no_proof,
+            proof_attempts: self.proof_attempts,
+            proof_time: self.proof_minutes,
+            proof: self.proof.clone(),
+            goal: self.goal.clone(),
+        }
     }
 }
 

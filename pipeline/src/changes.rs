@@ -60,6 +60,10 @@ pub(crate) fn run(job: &Job, since: &Since) -> Result<Report> {
         }
     }
 
+    if since.rigour.proof.is_some() || since.rigour.goal.is_some() {
+        let problem = Problem::new("usage", "--proof and --goal are about one function");
+        return Err(problem.help("name it with --fn, and its file if several have one of that name"));
+    }
     changes.extend(revision.unfollowed.iter().map(|path| {
         let reason = Problem::new("not_followed", "changes to links and submodules are not followed");
         Change { file: relative(&now.root, path), function: None, line: 1, kind: Kind::Skipped(reason) }

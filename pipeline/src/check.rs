@@ -9,6 +9,7 @@ use crate::{
     engine::{Job, Workers},
     formal::Plan,
     funnel::{Funnel, Judgement, Passed},
+    goal::{self, GivenProof},
     original::Original,
     setup,
     tree::{Function, Tree},
@@ -37,17 +38,20 @@ pub(crate) fn pair(
     assume: &[String],
     rigour: &Rigour,
 ) -> Result<Checked> {
+    let given = rigour.proof.as_deref().map(GivenProof::read).transpose()?;
     let waiting = job.events.start(Stage::Compile);
     let original = Original::new(original, assume, &mut workers.compiler)?;
     drop(waiting);
     let budget = prover::Budget { attempts: rigour.proof_attempts, time: rigour.proof_time };
-    let plan = rigour.prove.then_some(Plan::Search { hints: &[], budget });
+    let plan = rigour.prove.then_some(given.as_ref().map_or(Plan::Search { hints: &[], budget }, Plan::Given));
     let funnel = Funnel { job, original: &original, budget: Budget::default(), plan };
     let mut judgement = funnel.judge(workers, rewrite)?;
+    let mut goal = None;
     if let Judgement::Passed(passed) = &mut judgement {
         funnel.measure_strength(&mut workers.session, passed)?;
+        goal = goal::hand_out(job, passed, rigour.goal.as_deref())?;
     }
-    let mut checked = report(&original, rewrite, judgement);
+    let mut checked = Checked { goal, ..report(&original, rewrite, judgement) };
     checked.tools = job.versions(rigour.tools());
     if checked.verdict == Verdict::Accepted && checked.claim.label < rigour.require {
         checked.verdict = Verdict::Inconclusive;
@@ -58,7 +62,11 @@ pub(crate) fn pair(
 
 pub(crate) fn below_required(title: &str, rigour: &Rigour) -> Problem {
     let required = if rigour.require == Level::ProvedTrustingCompiler { "a proof" } else { rigour.require.title() };
-    let help = if rigour.prove { "pass --tested to accept it" } else { "leave out --no-proof, or pass --tested" };
+    let help = match rigour {
+        Rigour { proof: Some(_), .. } => "mend the proof, or pass --tested",
+        Rigour { prove: true, .. } => "pass --tested to accept it",
+        Rigour { prove: false, .. } => "leave out --no-proof, or pass --tested",
+    };
     Problem::new("below_required", format!("the rewrite is {title}, and {required} is required")).help(help)
 }
 
@@ -95,6 +103,7 @@ impl Checked {
             reasons: vec![],
             notes: vec![],
             strength: None,
+            goal: None,
             tools: crate::Versions::new(),
         }
     }

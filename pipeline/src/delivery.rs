@@ -17,7 +17,7 @@ use faithful_translate::{Snapshot, joined, relative};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-pub(crate) use self::destination::Destination;
+pub(crate) use self::destination::{Destination, replace};
 use crate::{
     Claim, Event, Improvement, Problem, Result, Speedup, Strength, Timing, Versions,
     engine::Job,
@@ -115,8 +115,8 @@ pub(crate) fn same_assumptions(a: &[String], b: &[String]) -> bool {
     set(a) == set(b)
 }
 
-pub(crate) fn lake_project(comparison: &faithful_ir::Comparison, proof: &str) -> Folder {
-    let name = |path: PathBuf| format!("{LEAN}/{}", relative(Path::new(""), &path));
+pub(crate) fn lake_project(comparison: &faithful_ir::Comparison, proof: &str, folder: &str) -> Folder {
+    let name = |path: PathBuf| relative(Path::new(""), &Path::new(folder).join(path));
     project::files(comparison, proof).into_iter().map(|(path, text)| (name(path), text)).collect()
 }
 
@@ -155,7 +155,7 @@ impl Contents<'_> {
         folder.insert(PATCH.into(), improvement.patch.clone());
         folder.insert(rewritten_name(&function.file), self.rewrite.unit.text().into());
         if let (Some(comparison), Some(proof)) = (comparison, &label.proof) {
-            folder.extend(lake_project(comparison, proof.receipt.proof()));
+            folder.extend(lake_project(comparison, proof.receipt.proof(), LEAN));
         }
         let solved = label.bounded.as_ref().map(|bounded| bounded.unsat.query().to_owned());
         let query = solved.or_else(|| faithful_smt::emit_comparison(comparison.as_ref()?).ok());

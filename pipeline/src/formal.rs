@@ -7,13 +7,14 @@ use std::{
 
 use faithful_difftest::{Difference, Session, Side};
 use faithful_ir::{Comparison, Hint};
-use faithful_prover::Budget;
+use faithful_prover::{Budget, OpenGoal};
 use faithful_smt::{Bounds, Effort};
 use faithful_toolchain::Cancel;
 
 use crate::{
     Problem, Result, Stage,
     engine::{Job, both},
+    goal::GivenProof,
     label::{Bounded, Proof},
     lean,
     original::Original,
@@ -30,6 +31,7 @@ pub(crate) enum Plan<'a> {
         hints: &'a [Hint],
         budget: Budget,
     },
+    Given(&'a GivenProof),
     /// For `verify`. With a budget, a proof that fails is searched for anew.
     Recheck {
         proof: &'a str,
@@ -46,6 +48,7 @@ pub(crate) struct Formal {
     pub proof: Option<Proof>,
     pub notes: Vec<Problem>,
     pub comparison: Option<Comparison>,
+    pub open: Option<OpenGoal>,
 }
 
 /// What a back end came to.
@@ -118,20 +121,22 @@ pub(crate) fn run(
 
     let lean_cancel = cancel.child();
     let mut z3 = z3::Check { job, comparison: &comparison, trials: &trials, session: &mut session, cancel: &cancel };
-    let lean = lean::Check { job, comparison: &comparison, trials: &trials, cancel: &lean_cancel };
+    let original = &original.function;
+    let lean = lean::Check { job, comparison: &comparison, trials: &trials, cancel: &lean_cancel, original, rewrite };
     let (proof, bounded) = both(
         move || {
             running.recv().ok();
             Ok(match *plan {
                 _ if lean.cancel.is_cancelled() => None,
                 Plan::Search { hints, budget } => Some(lean.search(hints, budget)),
-                Plan::Recheck { proof, or_search } => Some(lean.recheck(proof, or_search)),
+                Plan::Recheck { proof, or_search } => Some((lean.recheck(proof, or_search), None)),
+                Plan::Given(proof) => Some((lean.given(proof), None)),
                 Plan::Rebound(_) => None,
             })
         },
         || {
             let answer = match *plan {
-                Plan::Search { .. } => Some(z3.run(Effort::Quick)),
+                Plan::Search { .. } | Plan::Given(_) => Some(z3.run(Effort::Quick)),
                 Plan::Rebound(bounds) => Some(z3.run(Effort::Exactly(bounds))),
                 Plan::Recheck { .. } => None,
             };
@@ -141,7 +146,7 @@ pub(crate) fn run(
             Ok(answer)
         },
     );
-    let (proof, mut bounded) = (proof?, bounded?);
+    let ((proof, open), mut bounded) = (proof?.unzip(), bounded?);
     if matches!((plan, &proof), (Plan::Search { budget, .. }, Some(Answer::Open(_))) if !budget.time.is_zero())
         && !lean_cancel.is_cancelled()
     {
@@ -159,7 +164,7 @@ pub(crate) fn run(
             let proof = proof.and_then(|answer| answer.evidence(&mut notes));
             let bounded = bounded.and_then(|answer| answer.evidence(&mut notes));
             notes.retain(|_| proof.is_none());
-            Formal { bounded, proof, notes, ..Formal::default() }
+            Formal { bounded, proof, notes, open: open.flatten(), ..Formal::default() }
         }
     };
     formal.comparison = Some(comparison);

@@ -34,6 +34,8 @@ pub(crate) struct Passed {
     /// Why the label is no stronger.
     pub notes: Vec<Problem>,
     pub comparison: Option<faithful_ir::Comparison>,
+    /// What the search for a proof left.
+    pub open: Option<faithful_prover::OpenGoal>,
     pub mutants: Option<difftest::Mutants>,
 }
 
@@ -67,12 +69,12 @@ impl Funnel<'_> {
             Ok(agreement) => agreement,
             Err(judgement) => return Ok(judgement),
         };
-        let Formal { difference, bounded, proof, notes, comparison } = formal.transpose()?.unwrap_or_default();
+        let Formal { difference, bounded, proof, notes, comparison, open } = formal.transpose()?.unwrap_or_default();
         if difference.is_some() {
             return Ok(Judgement::Rejected { stage: Stage::Smt, reasons: vec![], difference });
         }
         let label = Label { tests, bounded, proof };
-        Ok(Judgement::Passed(Box::new(Passed { label, notes, comparison, mutants: None })))
+        Ok(Judgement::Passed(Box::new(Passed { label, notes, comparison, open, mutants: None })))
     }
 
     /// How many small faults in the rewrite the tests would have noticed. Beside a proof that says nothing.

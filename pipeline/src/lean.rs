@@ -1,15 +1,17 @@
 //! The Lean stage: a proof about the model, and beside it the model run against V8.
 
 use faithful_ir::{Comparison, Hint, Model};
-use faithful_prover::{Agreement, Budget, Conformance, Prover, Receipt, Search};
+use faithful_prover::{Agreement, Budget, Conformance, OpenGoal, Prover, Receipt, Search};
 use faithful_toolchain::Cancel;
 
 use crate::{
     Problem, Result, Stage, counted,
     engine::{Job, both},
     formal::Answer,
+    goal::{self, GivenProof},
     label::Proof,
     setup,
+    tree::Function,
     trials::Trials,
 };
 
@@ -18,35 +20,51 @@ pub(crate) struct Check<'a> {
     pub comparison: &'a Comparison,
     pub trials: &'a [Trials<'a>],
     pub cancel: &'a Cancel,
+    pub original: &'a Function,
+    pub rewrite: &'a Function,
 }
 
 /// The inner error says why there is no proof.
 type Attempt = Result<Result<Receipt>>;
 
 impl Check<'_> {
-    pub fn search(&self, hints: &[Hint], budget: Budget) -> Answer<Proof> {
+    /// With the goal that was left, if the search ended without a proof.
+    pub fn search(&self, hints: &[Hint], budget: Budget) -> (Answer<Proof>, Option<OpenGoal>) {
         if budget.time.is_zero() || budget.attempts == 0 {
-            let problem = Problem::new("no_proof", "Lean had no budget left");
-            return Answer::Open(problem.help("raise --proof-minutes or --proof-attempts"));
+            let open = OpenGoal { reason: "Lean had no budget left".into(), ..OpenGoal::default() };
+            let problem = Problem::new("no_proof", &open.reason).help("raise --proof-minutes or --proof-attempts");
+            return (Answer::Open(problem), Some(open));
         }
-        self.run(|prover| self.prove(prover, hints, budget))
+        let mut left = None;
+        let answer =
+            self.run(|prover| Ok(self.prove(prover, hints, budget)?.map_err(|open| self.explain(left.insert(open)))));
+        (answer, left)
+    }
+
+    pub fn given(&self, proof: &GivenProof) -> Answer<Proof> {
+        let refused = |rejection| proof.refused(self.comparison, &rejection);
+        self.run(|prover| Ok(prover.check(self.comparison, proof.text())?.map_err(refused)))
     }
 
     pub fn recheck(&self, proof: &str, or_search: Option<Budget>) -> Answer<Proof> {
         self.run(|prover| match (prover.check(self.comparison, proof)?, or_search) {
             (Ok(receipt), _) => Ok(Ok(receipt)),
-            (Err(_), Some(budget)) => self.prove(prover, &[], budget),
+            (Err(_), Some(budget)) => Ok(self.prove(prover, &[], budget)?.map_err(|open| self.explain(&open))),
             (Err(rejection), None) => Ok(Err(Problem::new("bad_proof", rejection).about("Lean refused the proof"))),
         })
     }
 
-    fn prove(&self, prover: &Prover, hints: &[Hint], budget: Budget) -> Attempt {
+    fn prove(&self, prover: &Prover, hints: &[Hint], budget: Budget) -> Result<Result<Receipt, OpenGoal>> {
         let examples: Vec<_> =
             self.trials.iter().take(1).flat_map(|side| &side.trials).map(|trial| trial.arguments.clone()).collect();
         Ok(match prover.prove(self.comparison, hints, &examples, budget)? {
             Search::Proved(receipt) => Ok(receipt),
-            Search::Open(open) => Err(Problem::new("no_proof", open.reason).about("Lean found no proof")),
+            Search::Open(open) => Err(open),
         })
+    }
+
+    fn explain(&self, open: &OpenGoal) -> Problem {
+        goal::explain(open, self.original, self.rewrite)
     }
 
     /// A Lean that crashes costs the label, and not the tests' verdict.

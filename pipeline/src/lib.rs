@@ -12,6 +12,7 @@ mod event;
 mod formal;
 mod funnel;
 mod git;
+mod goal;
 mod label;
 mod lean;
 mod optimize;

@@ -16,6 +16,7 @@ use crate::{
     engine::{Job, Workers},
     formal::Plan,
     funnel::{Funnel, Judgement, Passed},
+    goal::{self, GivenProof},
     original::Original,
     setup,
     tree::{Function, Tree},
@@ -45,6 +46,7 @@ pub(crate) fn run(job: &Job, request: &Optimize) -> Result<Optimized> {
         function = Tree::on_disk(folder)?.load(&relative(folder, &function.path()), &function.name)?;
     }
     let destination = Destination::choose(job, request.out.as_deref(), &function)?;
+    let given = request.rigour.proof.as_deref().map(GivenProof::read).transpose()?;
     setup::ensure(job, request.rigour.tools())?;
     job.events.emit(Event::Function { file: shown, name: function.name.clone() });
     job.with_workers(|workers| {
@@ -62,9 +64,10 @@ pub(crate) fn run(job: &Job, request: &Optimize) -> Result<Optimized> {
             needs_decision: false,
             reasons: vec![],
             notes: vec![],
+            goal: None,
             tools: job.versions(request.rigour.tools()),
         };
-        let mut search = Search { job, request, original: &original, sample, destination, started, report };
+        let mut search = Search { job, request, original: &original, sample, given, destination, started, report };
         let contenders = search.propose(&mut workers.compiler);
         match contenders.as_slice() {
             [] => stage.undecided("no rewrite"),
@@ -81,6 +84,7 @@ struct Search<'a> {
     request: &'a Optimize,
     original: &'a Original,
     sample: Option<Sample>,
+    given: Option<GivenProof>,
     destination: Destination,
     started: Instant,
     report: Optimized,
@@ -107,7 +111,12 @@ impl Search<'_> {
                 Err(problem) => self.pass_over(&candidate, Level::NotProved, format!("rejected: {problem}")),
             }
         }
-        contenders
+        // A proof that was handed in is about one of them.
+        let is_meant = |contender: &Contender| {
+            self.given.as_ref()?.is_for(&self.original.lower_with(&contender.rewrite).ok()?).filter(|&meant| meant)
+        };
+        let (meant, rest): (Vec<_>, _) = contenders.into_iter().partition(|contender| is_meant(contender).is_some());
+        if meant.is_empty() { rest } else { meant }
     }
 
     fn run(&mut self, workers: &mut Workers, mut contenders: Vec<Contender>) -> Result<()> {
@@ -200,7 +209,8 @@ impl Search<'_> {
         let rigour = &self.request.rigour;
         let time = proofs_end.saturating_duration_since(Instant::now());
         let budget = prover::Budget { attempts: rigour.proof_attempts, time };
-        let plan = rigour.prove.then_some(Plan::Search { hints: &contender.candidate.hints, budget });
+        let search = Plan::Search { hints: &contender.candidate.hints, budget };
+        let plan = rigour.prove.then_some(self.given.as_ref().map_or(search, Plan::Given));
         let funnel = Funnel { job: self.job, original: self.original, budget: Budget::default(), plan };
         let mut judgement = funnel.judge(workers, &contender.rewrite)?;
         if let Judgement::Passed(passed) = &mut judgement {
@@ -250,6 +260,12 @@ impl Search<'_> {
         }
         stage.passed(format!("{estimate}× faster"));
         self.report.notes = passed.notes.clone();
+        let folder = self.request.rigour.goal.clone().unwrap_or_else(|| self.destination.goal());
+        self.report.goal = goal::hand_out(self.job, passed, Some(&folder)).unwrap_or_else(|problem| {
+            // The delivery does not depend on it.
+            self.report.notes.push(problem);
+            None
+        });
         if claim.label < self.request.rigour.require {
             self.report.needs_decision = true;
             self.report.reasons.push(check::below_required(&claim.title, &self.request.rigour));

@@ -20,16 +20,24 @@ pub struct Details {
     pub line: Option<usize>,
     /// The text of that line.
     pub excerpt: Option<String>,
+    /// What a tool said, in its own layout.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
 }
 
 impl Problem {
     pub fn new(code: impl Into<String>, message: impl fmt::Display) -> Self {
         let (code, message) = (code.into(), message.to_string());
-        Self(Box::new(Details { code, message, help: None, file: None, line: None, excerpt: None }))
+        Self(Box::new(Details { code, message, help: None, file: None, line: None, excerpt: None, output: None }))
     }
 
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.0.help = Some(help.into()).filter(|help| !help.is_empty());
+        self
+    }
+
+    pub(crate) fn quoting(mut self, output: &str) -> Self {
+        self.0.output = Some(output.into());
         self
     }
 

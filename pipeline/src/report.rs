@@ -95,7 +95,22 @@ pub struct Checked {
     pub notes: Vec<Problem>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub strength: Option<Strength>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub goal: Option<Goal>,
     pub tools: Versions,
+}
+
+/// What the search for a proof left, for someone to finish.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Goal {
+    /// As Lean shows it. Empty if Lean was not asked.
+    pub lean: String,
+    /// The Lake project, if one was written.
+    pub folder: Option<String>,
+    /// The file in it to edit and hand back.
+    pub proof_file: Option<String>,
+    /// The program that builds it.
+    pub lake: String,
 }
 
 impl Checked {
@@ -224,6 +239,8 @@ pub struct Optimized {
     pub needs_decision: bool,
     pub reasons: Vec<Problem>,
     pub notes: Vec<Problem>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub goal: Option<Goal>,
     pub tools: Versions,
 }
 

@@ -57,7 +57,7 @@ pub enum Rewrite {
     Text(String),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Rigour {
     /// The weakest label to accept.
     pub require: Level,
@@ -66,11 +66,22 @@ pub struct Rigour {
     pub proof_attempts: usize,
     /// For all the rewrites of one function together.
     pub proof_time: Duration,
+    /// A proof to check, in place of the search.
+    pub proof: Option<PathBuf>,
+    /// Where to write the goal if the search finds no proof.
+    pub goal: Option<PathBuf>,
 }
 
 impl Default for Rigour {
     fn default() -> Self {
-        Self { require: Level::Tested, prove: true, proof_attempts: 10, proof_time: Duration::from_secs(60) }
+        Self {
+            require: Level::Tested,
+            prove: true,
+            proof_attempts: 10,
+            proof_time: Duration::from_secs(60),
+            proof: None,
+            goal: None,
+        }
     }
 }
 

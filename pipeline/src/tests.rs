@@ -16,7 +16,7 @@ use crate::{
     formal::Answer,
     lean,
     original::Original,
-    tree::Tree,
+    tree::{Function, Tree},
     trials::{self, Trials},
     z3,
 };
@@ -50,7 +50,7 @@ fn check_clamp() -> Request {
 }
 
 /// `clamp` against the one in `rewrite`, translated and ready for a back end. No test has compared them.
-fn with_models(rewrite: &str, test: impl FnOnce(&Job, &Comparison, Vec<Trials>, &mut Session)) {
+fn with_models(rewrite: &str, test: impl FnOnce(&Job, &Comparison, Vec<Trials>, &mut Session, &Function)) {
     let (request, engine) = (check_clamp(), Engine::new().unwrap());
     let job = engine.job(&request, Arc::new(Recorder::default()), &Cancel::new());
     let tree = Tree::on_disk(&request.repo).unwrap();
@@ -61,7 +61,7 @@ fn with_models(rewrite: &str, test: impl FnOnce(&Job, &Comparison, Vec<Trials>, 
         workers.session.load(&original.subject(Some(&rewrite.unit.script())))?;
         let sides = [(Side::Original, &comparison.original), (Side::Rewrite, &comparison.rewrite)];
         let trials = trials::gather(&mut workers.session, &comparison.model, &sides, 1)??;
-        test(&job, &comparison, trials, &mut workers.session);
+        test(&job, &comparison, trials, &mut workers.session, &rewrite);
         Ok(())
     })
     .unwrap();
@@ -69,7 +69,7 @@ fn with_models(rewrite: &str, test: impl FnOnce(&Job, &Comparison, Vec<Trials>, 
 
 #[test]
 fn z3_alone_finds_an_input_on_which_clamp_differs() {
-    with_models("rewrite.ts", |job, comparison, trials, session| {
+    with_models("rewrite.ts", |job, comparison, trials, session, _| {
         let mut z3 = z3::Check { job, comparison, trials: &trials, session, cancel: &job.cancel };
         let Err(difference) = z3.run(Effort::Quick) else { panic!("Z3 found no difference") };
         assert!(difference.original.starts_with("throws RangeError"), "{}", difference.original);
@@ -79,12 +79,13 @@ fn z3_alone_finds_an_input_on_which_clamp_differs() {
 
 #[test]
 fn a_model_that_disagrees_with_v8_is_void_although_its_claim_holds() {
-    with_models("original.ts", |job, comparison, mut trials, session| {
+    with_models("original.ts", |job, comparison, mut trials, session, rewrite| {
         trials[1].trials.iter_mut().for_each(|trial| trial.expected.ending = Ending::Return(Value::Null));
         let (trials, cancel) = (&trials, &job.cancel);
         let bounded = z3::Check { job, comparison, trials, session, cancel }.run(Effort::Quick);
         assert!(matches!(bounded, Ok(Answer::Void(bug)) if bug.code == "faithful_bug"));
-        let proof = lean::Check { job, comparison, trials, cancel }.search(&[], Default::default());
+        let (proof, _) =
+            lean::Check { job, comparison, trials, cancel, original: rewrite, rewrite }.search(&[], Default::default());
         assert!(matches!(proof, Answer::Void(bug) if bug.code == "faithful_bug"));
     });
 }

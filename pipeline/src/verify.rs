@@ -183,7 +183,7 @@ impl Delivery<'_> {
         }
         let made_again = match (&passed.comparison, &passed.label.proof, &passed.label.bounded) {
             (Some(comparison), Some(proof), _) if !outdated => {
-                delivery::lake_project(comparison, proof.receipt.proof())
+                delivery::lake_project(comparison, proof.receipt.proof(), LEAN)
             }
             (_, None, Some(bounded)) if same_version => [(QUERY.into(), bounded.unsat.query().into())].into(),
             _ => Folder::new(),

@@ -11,6 +11,8 @@ use faithful_pipeline::Problem;
 const MARGIN: &str = "  ";
 const WIDEST: usize = 100;
 const NARROWEST: usize = 40;
+/// Of a tool's own words. The JSON has them all.
+const QUOTED_LINES: usize = 30;
 
 #[derive(Clone, Copy)]
 pub enum Tone {
@@ -124,6 +126,15 @@ impl Page {
             let excerpt = console::truncate_str(problem.excerpt.as_deref().unwrap_or_default(), self.width, "…");
             let place = format!("{file}:{line}{}", if excerpt.is_empty() { "" } else { " │ " });
             self.line(&[(Tone::Plain, &blank), (Tone::Quiet, &place), (Tone::Plain, &excerpt)]);
+        }
+        let output: Vec<&str> = problem.output.iter().flat_map(|output| output.lines()).collect();
+        for (row, line) in output.iter().enumerate() {
+            // Lean puts the error first and the goal last.
+            match row.checked_sub(QUOTED_LINES / 2).filter(|_| row + QUOTED_LINES / 2 < output.len()) {
+                None => self.line(&[(Tone::Plain, &blank), (Tone::Quiet, "  "), (Tone::Plain, line)]),
+                Some(0) => self.line(&[(Tone::Plain, &blank), (Tone::Quiet, "  …")]),
+                Some(_) => {}
+            }
         }
         if let Some(help) = &problem.help {
             self.hanging(&[(Tone::Plain, &blank), (Tone::Command, "→ ")], Tone::Plain, help);

@@ -1,8 +1,8 @@
 //! What a job ended with, for people.
 
 use faithful_pipeline::{
-    Changes, Checked, Claim, Counterexample, Health, Improvement, Level, Optimized, Place, Problem, Report, Strength,
-    Translated, Verdict, counted,
+    Changes, Checked, Claim, Counterexample, Goal, Health, Improvement, Level, Optimized, Place, Problem, Report,
+    Strength, Translated, Verdict, counted,
 };
 
 use super::{
@@ -55,7 +55,7 @@ fn checked(page: &mut Page, result: &Checked) {
     if result.claim.label > Level::NotProved {
         claim(page, &result.claim, result.strength.as_ref());
     }
-    notes(page, &result.notes);
+    notes(page, &result.notes, result.goal.as_ref());
 }
 
 fn counterexample(page: &mut Page, found: &Counterexample) {
@@ -134,12 +134,21 @@ fn problems(page: &mut Page, tone: Tone, problems: &[Problem]) {
     }
 }
 
-fn notes(page: &mut Page, notes: &[Problem]) {
+fn notes(page: &mut Page, notes: &[Problem], goal: Option<&Goal>) {
     if !notes.is_empty() {
         page.gap();
         page.line(&[(Tone::Strong, "Why not a stronger label")]);
         notes.iter().take(LISTED).for_each(|note| page.problem(Tone::Doubtful, "•", note));
     }
+    let Some(goal) = goal else { return };
+    page.gap();
+    let (Some(folder), Some(proof_file)) = (&goal.folder, &goal.proof_file) else {
+        return page
+            .field("To finish", "add --goal DIR for a Lean project in which you or an agent can finish the proof");
+    };
+    page.field("To finish", &format!("you or an agent can finish the proof in {folder}; GOAL.md there says how"));
+    page.command("Try it", &[&goal.lake, "-d", folder, "build"]);
+    page.command("Hand it in", &["--proof", proof_file]);
 }
 
 pub fn one_line(page: &mut Page, result: &Checked) {
@@ -229,12 +238,12 @@ fn optimized(page: &mut Page, result: &Optimized) {
         for other in &result.others {
             page.field("Tried", &format!("{}: {}", other.rules.join(", "), other.fate));
         }
-        return notes(page, &result.notes);
+        return notes(page, &result.notes, result.goal.as_ref());
     };
     diff(page, &result.file, &improvement.patch);
     speed(page, improvement);
     claim(page, &result.claim, Some(&improvement.strength));
-    notes(page, &result.notes);
+    notes(page, &result.notes, result.goal.as_ref());
     for other in result.others.iter().filter(|other| other.clearly_faster) {
         page.gap();
         page.field("Passed over", &format!("{}: {}", other.rules.join(", "), other.fate));

@@ -4,7 +4,7 @@ use serde_json::json;
 use crate::{Ran, Repo, assert_says, example};
 
 const CHECK: [&str; 3] = ["check", "original.ts", "rewrite.ts"];
-const GUARDED: &str = "export function clamp(value: number, min: number, max: number): number {
+pub const GUARDED: &str = "export function clamp(value: number, min: number, max: number): number {
   if (!(min > max)) return Math.min(Math.max(value, min), max);
   throw new RangeError(\"min must not exceed max\");
 }";

@@ -5,6 +5,7 @@ mod bad_input;
 mod base;
 mod check;
 mod optimize;
+mod proof;
 mod translate;
 mod verify;
 

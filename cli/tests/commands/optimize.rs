@@ -16,6 +16,10 @@ fn the_readme_example_is_proved_applies_and_verifies() {
     assert!(!ran.stdout.contains('\u{1b}'), "piped output has no escape codes");
     assert_eq!(repo.read("examples/orders.ts"), example("orders.ts"));
 
+    // With no time for a search, only the proof that is handed in can earn the label.
+    let again = ["--proof", ".faithful/nameOrders/lean/Proof.lean", "--proof-minutes", "0"];
+    repo.json(&[&["optimize", "examples/orders.ts", "--fn", "nameOrders"], &again[..]].concat(), 0);
+
     repo.git(&["apply", ".faithful/nameOrders/patch.diff"]);
     assert_eq!(repo.read("examples/orders.ts"), repo.read(".faithful/nameOrders/rewritten/orders.ts"));
     assert_eq!(repo.json(&["verify", ".faithful/nameOrders"], 0)["label"], "proved");

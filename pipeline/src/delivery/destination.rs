@@ -54,6 +54,13 @@ impl Destination {
         self.0.display().to_string()
     }
 
+    /// Beside the delivery, which the next run replaces whole, and which may not be made at all.
+    pub fn goal(&self) -> PathBuf {
+        let named =
+            if self.0.file_name().is_some() { self.0.clone() } else { self.0.canonicalize().unwrap_or_default() };
+        named.components().as_path().with_added_extension("goal")
+    }
+
     pub fn rewritten(&self, file: &str) -> String {
         self.0.join(rewritten_name(file)).display().to_string()
     }
@@ -86,7 +93,7 @@ fn owner(dir: &Path) -> Option<(String, String)> {
     Some((provenance["file"].as_str()?.into(), provenance["function"].as_str()?.into()))
 }
 
-fn replace(dir: &Path, folder: &Folder) -> io::Result<()> {
+pub(crate) fn replace(dir: &Path, folder: &Folder) -> io::Result<()> {
     let dir = dir.canonicalize().or_else(|_| path::absolute(dir))?;
     let parent = dir.parent().unwrap_or(&dir);
     fs::create_dir_all(parent)?;
