@@ -54,6 +54,12 @@ export const objects = {
     if (prototype !== null || properties !== undefined) $.refuse("`Object.create` with a prototype");
     return $.make("Bare");
   },
+  "Object.getPrototypeOf"(value: Any): Any {
+    if (value == null) $.fail("TypeError");
+    if ($.is(value, "Bare") || value === Object.prototype) return null;
+    if (!$.is(value, "Record")) $.stuck("the prototype of something other than a plain object");
+    return ({} as Any)["__proto__"];
+  },
   "Object.freeze"(value: Any): Any {
     return $.pin(value);
   },
@@ -82,6 +88,9 @@ export const objects = {
   "Object.getOwnPropertySymbols"(object: Any): symbol[] {
     ownKeys(object);
     return [];
+  },
+  "Reflect.has"(object: Any, key: Any): boolean {
+    return key in object;
   },
   "Reflect.ownKeys"(object: Any): string[] {
     return ownKeys(object);

@@ -51,6 +51,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn kinds(&self, val: &Val<'a>) -> Lowered<Kinds> {
         Ok(match val {
             Val::Function(_) => Kinds::FUNCTION,
+            Val::Builtin(path) if super::prelude::inherited_as(path).is_some() => Kinds::INHERITED,
             Val::Builtin(name) if super::prelude::is_function(name) => Kinds::FUNCTION,
             Val::Host(_) | Val::Iterator(_) => Kinds::EXOTIC,
             Val::Pack(_) => Kinds::ARRAY,

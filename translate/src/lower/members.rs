@@ -1,6 +1,6 @@
 //! Reading, writing and calling properties, for each kind of object.
 
-use faithful_ir::{Element, Kind, Primitive as P, Sort, Str};
+use faithful_ir::{Element, Kind, Primitive as P, Sort, Str, Type};
 
 use super::{
     Lowerer,
@@ -40,6 +40,10 @@ impl<'a> Lowerer<'a> {
                 let required =
                     closure.parameters.iter().take_while(|pattern| !pattern.is_assign() && !pattern.is_rest());
                 return Ok(self.number(t.num(required.count() as f64)));
+            }
+            (Val::Host(host), Some(name @ ("source" | "flags"))) if host.class == "RegExp" => {
+                let read = |operands: &[String]| format!("{}.{name}", operands[0]);
+                return self.call_opaque(name, &read, Type::String, true, std::slice::from_ref(object));
             }
             (Val::Pack(items), Some("length")) => return Ok(self.number(t.num(items.len() as f64))),
             (Val::Pack(items), None) if let Some(at) = t.as_index(t.unboxed(Kind::Num, self.read(key)?.term)) => {

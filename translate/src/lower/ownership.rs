@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use faithful_ir::{Kind, Type, Value};
+use faithful_ir::{Kind, Primitive as P, Type, Value};
 
 use super::{
     Lowerer,
@@ -58,6 +58,10 @@ impl<'a> Lowerer<'a> {
             Val::Plain(data) => return Ok(self.narrowed(data.clone())),
             Val::Cell(id) => return self.read_cell(*id),
             Val::Unusable(refusal) => return Err(super::refusal::Stop::Refused(Box::new((**refusal).clone()))),
+            Val::Builtin(path) if let Some(name) = super::prelude::inherited_as(path) => {
+                let term = self.t.apply(P::OfInherited, [self.t.str(name)]);
+                return Ok(Data { term, shape: Shape::of(Kinds::INHERITED) });
+            }
             Val::Builtin(name) => return Err(self.refusal(Code::Builtin, format!("`{name}` has no model as a value"))),
             Val::Function(_) | Val::OneOf(..) => "a function",
             Val::Host(host) => &format!("a `{}`", host.class),

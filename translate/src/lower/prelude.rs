@@ -95,6 +95,15 @@ pub(super) fn is_function(name: &str) -> bool {
     builtins().contains_key(name)
 }
 
+/// The key under which every plain object inherits this built-in.
+pub(super) fn inherited_as(path: &str) -> Option<&'static str> {
+    match path {
+        "Object" => Some("constructor"),
+        "Object.prototype" => Some("__proto__"),
+        _ => None,
+    }
+}
+
 /// The kinds, other than plain objects, that are sure to have no property of this name.
 pub(super) fn kinds_without(name: &str) -> Kinds {
     let is_member = INHERITED_NAMES.contains(&name) || CLASS_MEMBERS.split_whitespace().any(|member| member == name);

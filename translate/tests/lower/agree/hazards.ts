@@ -253,3 +253,15 @@ export function whileThatSkips(xs: number[]) {
   }
   return [i, kept];
 }
+
+export function constructorIsObject(o: Record<string, number>, key: string) {
+  return [(o.constructor as unknown) === Object, (o[key] as unknown) === Object, (o[key] as unknown) === Object.prototype];
+}
+
+export function inheritedMethod(o: Record<string, number>, key: string) {
+  return typeof Object === "function" && typeof Object.prototype === "object" && key in o;
+}
+
+export function regexSource(text: string) {
+  return /a+b/i.source + new RegExp(text, "m").source + /a/gi.flags;
+}

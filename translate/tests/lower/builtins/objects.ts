@@ -29,3 +29,5 @@ export const errors = (message?: string) => [new Error(message), TypeError(messa
 export const json = (x: Key | number[], indent?: number) => JSON.stringify(x, null, indent); // JSON.stringify
 export const dates = (s: string, date?: Date) => [Date.parse(s), date?.getTime(), date?.toISOString()]; // Date.parse, Exotic#getTime, Exotic#toISOString
 export const wrap = (x?: number[] | null) => Object(x); // Object
+export const prototype = (o: Record<string, number> | null, bare: boolean) => { const p = Object.getPrototypeOf(bare ? Object.create(null) : o); return [p === null, p === Object.prototype, p && Object.getPrototypeOf(p)]; }; // Object.getPrototypeOf
+export const has = (o: Record<string, number> | null, k: string) => Reflect.has(o!, k); // Reflect.has
