@@ -31,6 +31,7 @@ mod sorting;
 mod stack;
 mod state;
 mod statements;
+mod tail_calls;
 mod term;
 mod writes;
 
@@ -168,6 +169,7 @@ struct Lowerer<'a> {
     /// The calls that are being inlined, outermost first: where each is made, and what it calls.
     stack: Vec<(Span, *const Closure<'a>)>,
     active: Vec<Rc<Active<'a>>>,
+    looping: Vec<Rc<tail_calls::Looping<'a>>>,
     /// The expression that is being lowered, and the last one in the user's code.
     at: Span,
     user_at: Span,
@@ -205,6 +207,7 @@ impl<'a> Lowerer<'a> {
             handler: None,
             stack: Vec::new(),
             active: Vec::new(),
+            looping: Vec::new(),
             at: DUMMY_SP,
             user_at: DUMMY_SP,
             made: Mark::default(),

@@ -38,14 +38,14 @@ pub struct Frame {
 #[derive(Debug)]
 pub struct Closure<'a> {
     pub parameters: Vec<&'a Pat>,
-    body: Body<'a>,
+    pub body: Body<'a>,
     pub span: Span,
     /// Where it was made.
     pub frame: Frame,
 }
 
 #[derive(Debug)]
-enum Body<'a> {
+pub enum Body<'a> {
     Statements(&'a [Stmt]),
     Expression(&'a Expr),
     /// Of a `for…of`. Its `break` and `return` are those of the code around it.

@@ -41,10 +41,14 @@ pub struct Active<'a> {
 
 impl<'a> Lowerer<'a> {
     pub(super) fn call_recursive(&mut self, closure: &Rc<Closure<'a>>, arguments: Arguments<'a>) -> Lowered<Val<'a>> {
+        let place = self.at;
         let values = self.parameter_values(closure, &arguments)?;
         let values = values.into_iter().map(|value| self.as_data(value)).collect::<Lowered<Vec<_>>>()?;
+        if let Some(looping) = self.looping.iter().find(|looping| looping.closure.span == closure.span).cloned() {
+            return self.go_round(&looping, closure, place, values);
+        }
         match self.active.iter().find(|active| active.closure.span == closure.span).cloned() {
-            None => self.run_stack(closure, values),
+            None => self.as_loop(closure, &values).unwrap_or_else(|| self.run_stack(closure, values)),
             Some(active) if active.closure == *closure && active.handler == self.handler => self.recur(&active, values),
             Some(_) => Err(self.refusal(Code::Recursion, "this recursion goes through `try`, or makes new functions")),
         }

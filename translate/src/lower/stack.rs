@@ -15,12 +15,17 @@ pub enum Demand {
 }
 
 impl Lowerer<'_> {
-    /// `list` has one item for each unit of the demand that this place makes.
-    pub(super) fn demand_stack(&mut self, demand: Demand, list: Term) -> Lowered<()> {
+    /// Notes a demand at this place, and says whether it is the rewrite's and more than the original makes.
+    pub(super) fn is_new_demand(&self, demand: Demand) -> bool {
         if self.role != Role::Assumption {
             self.effects.borrow_mut().demands.insert((demand, self.role == Role::Rewrite, self.user_at));
         }
-        if self.role != Role::Rewrite || !self.plan.new_demands.contains(&demand) {
+        self.role == Role::Rewrite && self.plan.new_demands.contains(&demand)
+    }
+
+    /// `list` has one item for each unit of the demand that this place makes.
+    pub(super) fn demand_stack(&mut self, demand: Demand, list: Term) -> Lowered<()> {
+        if !self.is_new_demand(demand) {
             return Ok(());
         }
         let (safe, what) = match demand {

@@ -236,3 +236,31 @@ export function writtenThenDropped(xs: number[]) { // or refused
   }
   return go(xs.length);
 }
+
+export function tailSum(xs: number[], at = 0, total = 0): number {
+  if (!Number.isInteger(at) || at < 0 || at >= xs.length) return total;
+  return xs[at] > 0 ? tailSum(xs, at + 1, total + xs[at]) : tailSum(xs, at + 1);
+}
+export function tailSwaps(xs: number[]) {
+  const go = (k: number, a: number[], b: number[]): number[][] => (k === 0 ? [a, b] : go(k - 1, b, [...a, k]));
+  return go(xs.length, [], [0]);
+}
+export function tailWrites(xs: number[]): boolean {
+  return xs.length === 0 || (xs.pop()! > 0 && tailWrites(xs));
+}
+export function tailAndInner(xs: number[]): number {
+  if (xs.length < 2) return xs.length;
+  return tailAndInner(xs.slice(1 + (tailAndInner(xs.slice(2)) % 2)));
+}
+export function tailInHelper(xs: number[]): number {
+  const twice = (ys: number[]) => 2 * tailInHelper(ys);
+  return xs.length ? twice(xs.slice(1)) : 1;
+}
+export function tailInFinally(xs: number[], log: number[] = []): number { // or refused
+  if (xs.length === 0) return 0;
+  try { return tailInFinally(xs.slice(1), log); } finally { log.push(xs.length); }
+}
+export function tailKeepsFunction(xs: number[]) { // or refused
+  const go = (k: number, then: () => number): number => (k === 0 ? then() : go(k - 1, () => k + then()));
+  return go(xs.length, () => 0);
+}
