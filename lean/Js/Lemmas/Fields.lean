@@ -35,6 +35,10 @@ theorem fieldGet_fieldSet :
   · induction fields <;> grind [fieldReplace]
   · induction fields <;> grind [fieldInsert]
 
+theorem fieldGet_named (a b : String) :
+    fieldGet (fieldSet fields (ascii a) v) (ascii b) = if a = b then v else fieldGet fields (ascii b) := by
+  simp only [fieldGet_fieldSet, ascii_inj]
+
 theorem fieldSet_fieldSet : fieldSet (fieldSet fields key v) key w = fieldSet fields key w := by
   rw [fieldSet, if_pos (by simp [fieldHas_fieldSet])]
   unfold fieldSet; split <;> rename_i h

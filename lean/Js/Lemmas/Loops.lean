@@ -30,17 +30,6 @@ theorem prefix_induction {Invariant : Items → Prop} (base : Invariant noItems)
     rw [size_push] at longer
     exact step seen x ⟨h, before, h.subset (by simp [push]), longer⟩ (ih before)
 
-/-- In an input, which is of limited size, the index names the item. -/
-theorem Prefix.itemAt {type} (h : Prefix (push seen x) xs) (input : allItems type xs = true) :
-    itemAt xs (.ofNat (size seen)) = x := by
-  have small : size seen < 9007199254740992 := by
-    have longer : size (push seen x) ≤ size xs := h.length_le
-    have := allItems_size _ input
-    rw [size_push] at longer; omega
-  obtain ⟨rest, rfl⟩ := h
-  simp [Js.itemAt, Num.toIndex_ofNat, Nat.min_eq_left (Nat.le_of_lt small), push]
-  simp [size]
-
 theorem each_push : each (push xs x) start step = step (each xs start step) x (.ofNat (size xs)) := by
   simp [each, push, size, List.zipIdx_append]
 
@@ -57,6 +46,21 @@ theorem each_left (h : ∀ x i, step start x i = start) : each xs start step = s
   induction xs using push_induction with
   | nil => rfl
   | step xs x ih => rw [each_push, ih, h]
+
+/-- What no step undoes holds in the end. -/
+theorem each_keeps (P : σ → Prop) (kept : ∀ s x i, P s → P (step s x i)) (h : P start) : P (each xs start step) := by
+  induction xs using push_induction with
+  | nil => exact h
+  | step xs x ih => rw [each_push]; exact kept _ _ _ ih
+
+/-- Once it has been left, the rest of the list makes no difference. -/
+theorem each_stays (over : σ → Bool) (frozen : ∀ s x i, over s = true → step s x i = s) (h : Prefix seen xs)
+    (left : over (each seen start step) = true) : each xs start step = each seen start step := by
+  obtain ⟨rest, rfl⟩ := h
+  change each (append seen rest) start step = _
+  induction rest using push_induction with
+  | nil => rw [append_noItems]
+  | step rest x ih => rw [append_push, each_push, ih, frozen _ _ _ left]
 
 /-- A flag that is never cleared, and is clear in the end, was clear all along. -/
 theorem each_clear (flag : σ → Bool) (sticky : ∀ s x i, flag (step s x i) = false → flag s = false)
@@ -105,5 +109,17 @@ theorem loop_settles (reached : Bool) (start : σ) (over : σ → Bool) (step : 
   | some last =>
     obtain ⟨done, n, reaches⟩ := settle_sound over step frozen _ _ h
     exact ⟨n, fun ticks long _ => by simp [loop, reaches ticks long, *]⟩
+
+/-- Any list by whose end the loop is over will do for its ticks. -/
+theorem loop_follows (reached : Bool) (start : σ) (over : σ → Bool) (step : σ → σ)
+    (frozen : ∀ s, over s = true → step s = s) (ticks : Items) (run : reached = true)
+    (done : over (each ticks start fun s _ _ => step s) = true) :
+    loop reached start over step = (false, each ticks start fun s _ _ => step s) := by
+  obtain ⟨n, settles⟩ := loop_settles reached start over step frozen
+  obtain ⟨more, long⟩ := exists_ticks n
+  have same := each_stays (step := fun s _ _ => step s) over (fun s _ _ => frozen s) (List.prefix_append ticks more) done
+  have := settles (ticks ++ more) (by simp only [size, List.length_append] at *; omega) run
+  simp only [same, done] at this
+  exact Prod.ext this.1 (this.2 trivial)
 
 end Js

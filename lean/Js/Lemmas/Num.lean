@@ -106,6 +106,9 @@ theorem lt_ordinary (a b : Num) (h : lt a b = true) : a ≠ nan ∧ b ≠ nan �
 theorem toCount_ofNat (n : Nat) : (ofNat n).toCount = Min.min n 9007199254740992 := by
   simp [toCount, towardZero, ofNat_val]
 
+theorem toCount_cases (n : Nat) :
+    (ofNat n).toCount = if n ≤ 9007199254740992 then n else 9007199254740992 := by rw [toCount_ofNat, Nat.min_def]
+
 theorem toCount_literal (n : Nat) (h : n < 9007199254740992) : (ofNat n).toCount = n := by
   rw [toCount_ofNat]; omega
 

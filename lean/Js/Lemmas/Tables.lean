@@ -1,5 +1,5 @@
 import Js.Lemmas.Entries
-import Js.Lemmas.Loops
+import Js.Lemmas.Positions
 /-!
 A map's values are what its keys look up. That turns a walk over a map into a loop over its keys, which grow one at a
 time and so suit induction. The loops here take their operands as those of a model do.
@@ -34,11 +34,6 @@ private theorem setOf_distinct : (setOf ω noItems keys).Pairwise (·.key ≠ ·
     rw [setOf_push, setAdd_eq]; split
     · exact ih
     · simp_all [push, hasKey, List.pairwise_append, key_norm]
-
-private theorem each_map (f : Val → Val) : each keys noItems (fun all key _ => push all (f key)) = keys.map f := by
-  induction keys using push_induction with
-  | nil => rfl
-  | step keys key ih => rw [each_push, ih]; simp [push]
 
 private theorem mapGet_entry (distinct : setOf ω noItems (mapKeys entries) = mapKeys entries) :
     ∀ entry ∈ entries, mapGet entries entry.1 = entry.2 := by

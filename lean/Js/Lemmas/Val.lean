@@ -30,6 +30,8 @@ theorem nil_strAppend : strAppend [] text = text := rfl
 theorem asBool_bool : asBool (.bool b) = b := rfl
 theorem asNum_num : asNum (.num n) = n := rfl
 theorem asStr_str : asStr (.str text) = text := rfl
+theorem asItems_ofItems : asItems (ofItems cls xs) = xs := rfl
+theorem asFields_ofFields : asFields (ofFields cls fields) = fields := rfl
 
 theorem bool_view : (Val.bool b).kind = .bool ∧ (Val.bool b).key = .bool b ∧ asBool (.bool b) = b := ⟨rfl, rfl, rfl⟩
 theorem num_view : (Val.num n).kind = .num ∧ (Val.num n).key = .num n.norm ∧ asNum (.num n) = n := ⟨rfl, rfl, rfl⟩

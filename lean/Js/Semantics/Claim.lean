@@ -37,4 +37,7 @@ def Outcome.admits (precondition : Outcome) : Bool :=
 /-- The items have a type, and are within the standing limit on the size of a collection. -/
 def allItems (type : Val → Bool) (items : Items) : Bool := items.all type && items.length < 16777216
 
+/-- No key occurs twice, as in any object or `Map`. -/
+def distinctKeys (keys : Items) : Bool := (keys.map Val.key).Nodup
+
 end Js

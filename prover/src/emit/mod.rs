@@ -16,7 +16,7 @@ use crate::model::{Functions, Outcome};
 
 /// What follows the imports. Heartbeats bound the work on each declaration, whatever the machine.
 pub(crate) const OPTIONS: &str = "open Js\nset_option autoImplicit false\nset_option linter.all false\n\
-    set_option linter.unusedVariables false\nset_option maxRecDepth 4096\nset_option maxHeartbeats 400000\n\n";
+    set_option linter.unusedVariables false\nset_option maxRecDepth 4096\nset_option maxHeartbeats 200000\n\n";
 
 /// The model of one function.
 pub fn single(model: &Model, program: &Program) -> String {

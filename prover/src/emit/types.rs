@@ -83,11 +83,14 @@ impl<'a> TypeTests<'a> {
             }
             Type::Array { element } => vec![is(Kind::Array), self.all(element, format!("asItems {v}"), named)],
             Type::Set { element } => vec![is(Kind::Set), self.all(element, format!("asItems {v}"), named)],
-            Type::Map { key, value } => vec![
-                is(Kind::Map),
-                self.all(key, format!("mapKeys (asEntries {v})"), named),
-                self.all(value, format!("mapValues (asEntries {v})"), named),
-            ],
+            Type::Map { key, value } => {
+                let keys = format!("mapKeys (asEntries {v})");
+                // The model cannot tell apart two objects that shared code made, so it speaks only of primitives.
+                let distinct = matches!(**key, Type::String | Type::Number).then(|| format!("distinctKeys ({keys})"));
+                let values = format!("mapValues (asEntries {v})");
+                let clauses = [is(Kind::Map), self.all(key, keys, named), self.all(value, values, named)];
+                clauses.into_iter().chain(distinct).collect()
+            }
             Type::Tuple { elements, required, rest } => {
                 let mut clauses = vec![is(Kind::Array), format!("Nat.ble {required} (asItems {v}).length")];
                 clauses.extend(rest.is_none().then(|| format!("Nat.ble (asItems {v}).length {}", elements.len())));
@@ -109,6 +112,7 @@ impl<'a> TypeTests<'a> {
                 if let Some(index) = index.as_ref().filter(|index| properties.is_empty() && *index.key == Type::String)
                 {
                     clauses.push(self.all(&index.value, format!("fieldValues (asFields {v})"), named));
+                    clauses.push(format!("distinctKeys (fieldKeys (asFields {v}))"));
                 }
                 clauses
             }

@@ -2,20 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use faithful_ir::{Datum, Primitive, Sort, Value};
+use faithful_ir::{Primitive, Sort};
 use itertools::Itertools;
 
 use super::{
     infer::Guard,
+    laws::Law,
     observe::is_question,
-    plan::{Plan, Planner, Scope},
+    plan::{Planner, Scope},
     sample::hash,
     shape::Call,
 };
-use crate::model::{Op, Term, Terms};
-
-/// How long a loop without a list is watched.
-const TICKS: usize = 8;
+use crate::model::{LoopId, Op, Term, Terms};
 
 /// Runs whose items come from one list.
 pub struct Group {
@@ -25,32 +23,6 @@ pub struct Group {
 }
 
 impl<'a> Planner<'a> {
-    /// The goals with each differing loop that has no list replaced by its twin, all over one list of ticks.
-    pub(super) fn in_lock_step(&mut self, scope: &mut Scope<'a>, goals: &[Term], plan: &mut Plan) -> Vec<Term> {
-        let terms = self.terms;
-        let differs = |&run: &Term| matches!(terms.node(run).op, Op::Run(id) if terms.call(run).is_none() && self.needs_proof(id));
-        let runs: Vec<Term> = self.exposed(scope, goals).into_iter().filter(differs).collect();
-        if runs.is_empty() {
-            return goals.into();
-        }
-        let ticks = *self.ticks.entry(scope.depth).or_insert_with(|| terms.symbol("ticks", Sort::List));
-        scope.worlds =
-            scope.worlds.iter().map(|world| world.with(ticks, Datum::List(vec![Value::Undefined; TICKS]))).collect();
-        let twin = |term| {
-            let node = terms.node(term);
-            let (Op::Part(part), &[run]) = (&node.op, &node.operands[..]) else { return None };
-            let Op::Run(id) = terms.node(run).op else { return None };
-            let mut operands = runs.contains(&run).then(|| terms.node(run).operands.clone())?;
-            *operands.last_mut()? = ticks;
-            let parts = terms.parts(terms.make(Op::Run(terms.ticking(id)), operands, Sort::Bool));
-            let over = terms.any(parts[..terms.definition(id).flags].iter().copied());
-            Some(parts.get(*part).copied().unwrap_or(terms.not(over)))
-        };
-        let goals = terms.replace(goals, twin);
-        plan.ticks = Some((ticks, runs));
-        goals
-    }
-
     /// The goals with each walk over a map that the other side lacks turned into a loop over its keys.
     pub(super) fn through_keys(&self, scope: &Scope, goals: &[Term]) -> Vec<Term> {
         let terms = self.terms;
@@ -66,6 +38,35 @@ impl<'a> Planner<'a> {
         terms.replace(goals, |term| alone(term).then(|| terms.by_keys(term)).flatten())
     }
 
+    /// The goals with the keys of an object or a map taken from its pairs, where another loop walks over those.
+    pub(super) fn through_pairs(&mut self, scope: &Scope, goals: &[Term]) -> Vec<Term> {
+        let (terms, exposed) = (self.terms, self.exposed(scope, goals));
+        let walked: BTreeSet<Term> = exposed.iter().filter_map(|&run| Some(terms.call(run)?.list)).collect();
+        let place = exposed.iter().find_map(|&run| terms.call(run)).map(|call| terms.loop_names(call.id).place);
+        terms.rebuild(goals, |keys, _| {
+            let node = terms.node(keys);
+            let walk = match node.op {
+                Op::Apply(Primitive::FieldKeys) => Primitive::FieldPairs,
+                Op::Apply(Primitive::MapKeys) => Primitive::MapPairs,
+                _ => return None,
+            };
+            Some(terms.firsts(Some(terms.apply(walk, &node.operands)).filter(|pairs| walked.contains(pairs))?, place?))
+        })
+    }
+
+    /// Asks for the law that the keys are distinct, of each object or map that a loop builds and another walks over.
+    pub(super) fn note_walks(&mut self, exposed: &BTreeSet<Term>) {
+        let terms = self.terms;
+        let walks = exposed.iter().map(|&term| terms.node(term));
+        let walks = walks.filter(|node| matches!(node.op, Op::Apply(Primitive::FieldPairs | Primitive::MapPairs)));
+        let built = walks.filter_map(|node| terms.part_of(node.operands[0]));
+        self.laws.extend(
+            built
+                .filter(|(call, part)| terms.only_sets(call.id, *part))
+                .map(|(call, part)| (call.id, Law::Distinct(part))),
+        );
+    }
+
     /// Equal for terms that are equal in every world.
     fn fingerprint(&self, scope: &Scope, term: Term) -> u64 {
         let code = self.evaluator.compile(&[term]);
@@ -73,10 +74,11 @@ impl<'a> Planner<'a> {
     }
 
     /// Whether an induction hypothesis already speaks of the run.
-    fn is_settled(&self, scope: &Scope, list: Term) -> bool {
+    fn is_settled(&self, scope: &Scope, id: LoopId, list: Term) -> bool {
         let root = self.terms.chain(list).pop().unwrap_or(list);
         let seen = self.terms.below(&[root]);
         scope.around.iter().any(|(binders, _)| binders.seen == root)
+            || scope.scans.contains(&(id, list))
             || seen.iter().all(|&it| !matches!(self.terms.node(it).op, Op::Symbol(_)))
     }
 
@@ -84,7 +86,7 @@ impl<'a> Planner<'a> {
     pub(super) fn exposed(&self, scope: &Scope, goals: &[Term]) -> BTreeSet<Term> {
         self.terms.reach(goals, |node| match (&node.op, node.operands.last()) {
             (Op::Run(id), Some(&list)) if self.terms.definition(*id).over_list => match () {
-                () if self.is_settled(scope, list) => vec![],
+                () if self.is_settled(scope, *id, list) => vec![],
                 () if self.is_shared(*id) => node.operands.clone(),
                 () => vec![list],
             },
@@ -96,7 +98,7 @@ impl<'a> Planner<'a> {
         let terms = self.terms;
         let mut by_root: BTreeMap<Term, Vec<Term>> = BTreeMap::new();
         for (run, call) in exposed.iter().filter_map(|&run| Some((run, terms.call(run)?))) {
-            if !self.is_settled(scope, call.list) {
+            if !self.is_settled(scope, call.id, call.list) {
                 by_root.entry(terms.chain(call.list).pop().unwrap_or(call.list)).or_default().push(run);
             }
         }
@@ -154,6 +156,12 @@ pub(super) fn on_prefix(terms: &Terms, group: &Group, exposed: &BTreeSet<Term>, 
         let node = terms.node(term);
         let follows = |position: usize| match node.op {
             Op::Run(_) => position + 1 == node.operands.len() && group.runs.contains(&term),
+            // An index that is worked out from the length goes with the list.
+            Op::Apply(Primitive::At | Primitive::HasIndex)
+                if terms.below(&node.operands[1..]).contains(&terms.apply(Primitive::Length, &node.operands[..1])) =>
+            {
+                true
+            }
             _ => position == 0 || !is_question(&node),
         };
         let image =

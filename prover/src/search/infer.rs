@@ -21,6 +21,10 @@ pub enum Relation {
     Equal,
     /// An item of a list, and so of its type.
     Among,
+    /// An index of a list.
+    Indexes,
+    /// A whole number from 0 to the length of a list.
+    Counts,
 }
 
 /// Where the guards hold, two terms are related.
@@ -100,18 +104,33 @@ pub struct Inference<'a> {
     pub table: &'a Table,
     /// Those that Lean could not prove.
     pub refuted: &'a HashSet<Fact>,
+    /// Whether to equate larger parts of the goal, and not only states.
+    pub large: bool,
     pub facts: Vec<Fact>,
 }
 
 impl Inference<'_> {
-    pub fn everywhere(&mut self) -> Regime {
-        let mut regime = Regime { guards: vec![], rows: (0..self.table.rows).collect(), equals: HashMap::new() };
-        self.explain(&mut regime, |_| true);
+    /// Adds what holds wherever the loops matter. Elsewhere it would be needless, and may be hard to prove.
+    pub fn given(&mut self, conditions: &[Guard]) -> Regime {
+        let everywhere = Regime { guards: vec![], rows: (0..self.table.rows).collect(), equals: HashMap::new() };
+        let mut regime = self.narrowed(&everywhere, conditions);
+        if !regime.rows.is_empty() {
+            self.explain(&mut regime, |_| true);
+        }
         regime
     }
 
     /// Adds what holds only once some of `guards` narrow the rows, about the columns that are `wanted`.
     pub fn under(&mut self, wider: &Regime, guards: &[Guard], wanted: impl Fn(&Column) -> bool) -> Regime {
+        let mut regime = self.narrowed(wider, guards);
+        if regime.rows.len() < wider.rows.len() && regime.rows.len() >= FEWEST_ROWS {
+            self.emptied(&mut regime, &wanted);
+            self.explain(&mut regime, wanted);
+        }
+        regime
+    }
+
+    fn narrowed(&self, wider: &Regime, guards: &[Guard]) -> Regime {
         let mut regime = wider.clone();
         for guard in guards {
             let (holds, known) = (&self.table.guards[guard], regime.rows.len());
@@ -125,9 +144,6 @@ impl Inference<'_> {
                     );
                 }
             }
-        }
-        if regime.rows.len() < wider.rows.len() && regime.rows.len() >= FEWEST_ROWS {
-            self.explain(&mut regime, wanted);
         }
         regime
     }
@@ -144,21 +160,36 @@ impl Inference<'_> {
         }
     }
 
-    /// Drops the equations between larger parts of the goal if others relate the sides. They are the slowest to prove.
-    pub fn prefer_states(&mut self) {
-        let is_context = |term| self.columns.iter().any(|column| column.term == term && column.role == Role::Context);
-        let all = self.facts.clone();
-        let spine = |term| {
-            std::iter::successors(Some(self.terms.node(term)), |node| Some(self.terms.node(*node.operands.first()?)))
-        };
-        let branches = |term| {
-            is_context(term)
-                && spine(term).take_while(|node| !matches!(node.op, Op::Part(_))).any(|node| node.op == Op::If)
-        };
-        self.facts.retain(|fact| !(is_context(fact.left) && is_context(fact.right) || branches(fact.left)));
-        if self.bridges() == 0 {
-            self.facts = all;
+    /// Adds which numbers are positions or counts. One that equals another variable seldom needs that, unless `all`.
+    pub fn counts(&mut self, regime: &Regime, counters: &[(Guard, Fact)], all: bool) {
+        for (test, fact) in counters {
+            let fact = Fact { guards: regime.guards.clone(), ..fact.clone() };
+            let covers = |known: &Fact| match known.relation {
+                Relation::Equal => !all && known.right == fact.left,
+                _ => known.left == fact.left,
+            };
+            let needless = regime.equals.contains_key(&fact.left) || self.facts.iter().any(covers);
+            let holds = regime.rows.len() >= FEWEST_ROWS && regime.rows.iter().all(|&row| self.table.guards[test][row]);
+            if holds && !needless && !self.refuted.contains(&fact) {
+                self.facts.push(fact);
+            }
         }
+    }
+
+    /// The column that has the term or its negation.
+    fn column(&self, term: Term) -> Option<&Column> {
+        let opposite = (self.terms.sort(term) == Sort::Bool).then(|| self.terms.not(term));
+        [Some(term), opposite].into_iter().find_map(|term| self.columns.iter().find(|column| Some(column.term) == term))
+    }
+
+    /// Whether it equates larger parts of the goal. Those are the slowest to prove.
+    fn is_large(&self, fact: &Fact) -> bool {
+        let terms = self.terms;
+        let is_context = |term| self.column(term).is_some_and(|column| column.role == Role::Context);
+        let spine =
+            std::iter::successors(Some(terms.node(fact.left)), |node| Some(terms.node(*node.operands.first()?)));
+        let branches = spine.take_while(|node| !matches!(node.op, Op::Part(_))).any(|node| node.op == Op::If);
+        is_context(fact.left) && (is_context(fact.right) || branches)
     }
 
     /// The look-up that gives `undefined` when this test fails, as Lean knows without a fact.
@@ -174,11 +205,12 @@ impl Inference<'_> {
 
     /// How many facts relate the two sides. Where one side has no loop of its own, any term stands for it.
     pub fn bridges(&self) -> usize {
-        let sides = |term| self.columns.iter().find(|column| column.term == term).map_or(0, |column| column.sides);
+        let sides = |term| self.column(term).map_or(0, |column| column.sides);
         let differ =
             |a: u8, b: u8| a != b && (a != 0 && b != 0 || self.columns.iter().all(|it| it.sides != 0b11 & !(a | b)));
         self.facts
             .iter()
+            .filter(|fact| fact.relation == Relation::Equal)
             .filter(|fact| {
                 differ(sides(fact.left), sides(fact.right)) && !self.terms.node(fact.right).operands.is_empty()
             })
@@ -190,43 +222,74 @@ impl Inference<'_> {
         !regime.equals.contains_key(&test)
     }
 
+    /// States first which lists are empty, since much follows from that.
+    fn emptied(&mut self, regime: &mut Regime, wanted: impl Fn(&Column) -> bool) {
+        let (right, empty) = (self.terms.unassigned(Sort::List), hash(Datum::List(Vec::new())));
+        for column in self.columns.iter().filter(|column| column.role == Role::State && wanted(column)) {
+            let fact = Fact { guards: regime.guards.clone(), relation: Relation::Equal, left: column.term, right };
+            let holds = regime.rows.iter().all(|&row| self.table.values[&column.term][row] == empty);
+            let known = regime.equals.contains_key(&column.term);
+            if holds && !known && !self.refuted.contains(&fact) {
+                let implied = self.form(regime, column.term, &mut HashMap::new()) == right;
+                self.facts.extend((!implied).then_some(fact));
+                regime.equals.insert(column.term, right);
+            }
+        }
+        for column in self.columns {
+            let Some(&other) = regime.equals.get(&column.term) else { continue };
+            let form = self.form(regime, column.term, &mut HashMap::new());
+            let is_constant = |term| self.terms.node(term).operands.is_empty();
+            if is_constant(form) && !is_constant(other) {
+                regime.equals.entry(other).or_insert(form);
+            }
+        }
+    }
+
     fn explain(&mut self, regime: &mut Regime, wanted: impl Fn(&Column) -> bool) {
-        let mut classes: HashMap<u64, Vec<&Column>> = HashMap::new();
+        let mut classes: HashMap<u64, Vec<(&Column, bool)>> = HashMap::new();
         let mut forms: HashMap<Term, Term> = HashMap::new();
+        let (terms, [yes, no]) = (self.terms, [true, false].map(|it| hash(Datum::Bool(it))));
         for column in self.columns {
             if regime.equals.contains_key(&column.term) {
                 continue;
             }
             // What follows from earlier facts by congruence needs no fact.
             let form = self.form(regime, column.term, &mut HashMap::new());
-            let implied = forms.get(&form).copied().or(self.terms.truth(form).map(|_| form));
-            if let Some(same) = implied.filter(|&same| same != column.term) {
-                regime.equals.insert(column.term, same);
-                continue;
+            let implied = forms.get(&form).copied().or(terms.is_literal(form).then_some(form));
+            if let Some(same) = implied {
+                regime.equals.extend((same != column.term).then_some((column.term, same)));
+                if same != column.term || !terms.is_literal(form) {
+                    continue;
+                }
             }
-            let values: Vec<u64> = regime.rows.iter().map(|&row| self.table.values[&column.term][row]).collect();
+            let mut values: Vec<u64> = regime.rows.iter().map(|&row| self.table.values[&column.term][row]).collect();
             let constant = values.iter().all(|value| *value == values[0]);
-            let class = classes.entry(hash((self.terms.sort(column.term), values))).or_default();
-            let fact = |other: &Column| Fact {
-                guards: regime.guards.clone(),
-                relation: Relation::Equal,
-                left: column.term,
-                right: other.term,
-            };
-            let fits = |other: &&&Column| {
-                wanted(column) && may_equal(column, other, constant) && !self.refuted.contains(&fact(other))
-            };
-            match class.iter().find(fits) {
-                Some(other) => {
-                    self.facts.push(fact(other));
-                    regime.equals.insert(column.term, other.term);
-                    forms.insert(form, other.term);
-                }
-                None => {
-                    class.push(column);
-                    forms.insert(form, column.term);
-                }
+            // A test and its opposite are in one class.
+            let is_test = terms.sort(column.term) == Sort::Bool;
+            let flipped = is_test && !constant && values[0] == yes;
+            if flipped {
+                values.iter_mut().for_each(|value| *value = if *value == yes { no } else { yes });
             }
+            let class = classes.entry(hash((terms.sort(column.term), values))).or_default();
+            let fact = |&(other, theirs): &(&Column, bool)| {
+                let right = if theirs == flipped { other.term } else { terms.not(other.term) };
+                let fact = Fact { guards: regime.guards.clone(), relation: Relation::Equal, left: column.term, right };
+                let fits =
+                    wanted(column) && may_equal(column, other, constant) && (self.large || !self.is_large(&fact));
+                (fits && !self.refuted.contains(&fact)).then_some(fact)
+            };
+            let mut simplest = column.term;
+            if let Some(fact) = class.iter().find_map(fact) {
+                simplest = fact.right;
+                regime.equals.insert(column.term, simplest);
+                self.facts.push(fact);
+            } else {
+                class.push((column, flipped));
+            }
+            forms.insert(form, simplest);
+            forms.extend(
+                is_test.then(|| (terms.not(form), terms.not(simplest))).filter(|_| terms.truth(form).is_none()),
+            );
         }
     }
 
@@ -234,7 +297,7 @@ impl Inference<'_> {
     fn form(&self, regime: &Regime, term: Term, known: &mut HashMap<Term, Term>) -> Term {
         let node = self.terms.node(term);
         let operands = node.operands.iter().map(|&operand| self.simplest(regime, operand, known)).collect();
-        self.terms.make(node.op.clone(), operands, node.sort)
+        self.terms.plainly(self.terms.make(node.op.clone(), operands, node.sort))
     }
 
     fn simplest(&self, regime: &Regime, term: Term, known: &mut HashMap<Term, Term>) -> Term {

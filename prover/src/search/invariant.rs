@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use super::{
     eval::World,
-    infer::{Column, Fact, Guard, Inference, Table},
+    infer::{Column, Fact, Guard, Inference, Relation, Table},
     observe::{Binders, Observations, Role, surface},
     plan::{Planner, Scope},
 };
@@ -26,6 +26,7 @@ impl<'a> Planner<'a> {
         let terms = self.terms;
         let columns = self.columns(observed, binders);
         let calm: Vec<Guard> = observed.aborts.iter().map(|&flag| Guard::Is(flag, false)).collect();
+        let throws: Vec<Guard> = observed.aborts.iter().map(|&flag| Guard::Is(flag, true)).collect();
         let mut cases: Vec<Guard> =
             observed.cases.iter().flat_map(|&test| [true, false].map(|it| Guard::Is(test, it))).collect();
         let enclosing = scope.around.iter().filter(|(_, outer)| *outer == list);
@@ -35,8 +36,10 @@ impl<'a> Planner<'a> {
         };
         let found: Vec<Term> = columns.iter().filter(is_found).map(|column| column.term).collect();
         let among = found.iter().map(|&item| Guard::Among { item, list: binders.seen });
-        let guards: BTreeSet<Guard> = [conditions, &calm, &cases].concat().into_iter().chain(among).collect();
-        let (table, worlds) = self.table(scope, list, binders, &observed.probed, &columns, &guards);
+        let guards: BTreeSet<Guard> = [conditions, &calm, &throws, &cases].concat().into_iter().chain(among).collect();
+        let counters = self.counters(&columns);
+        let guards: BTreeSet<Guard> = guards.into_iter().chain(counters.iter().map(|(holds, _)| *holds)).collect();
+        let (table, worlds) = self.table(scope, list, binders, observed, &columns, &guards);
 
         // What lies at a computed position is a matter apart from what a search finds.
         let by_position = |term| {
@@ -47,13 +50,17 @@ impl<'a> Planner<'a> {
         if table.rows == 0 {
             return (Vec::new(), worlds);
         }
-        let under = |conditions: &[Guard]| {
+        let infer = |conditions: &[Guard], large| {
             let mut inference =
-                Inference { terms, columns: &columns, table: &table, refuted: &self.refuted, facts: vec![] };
-            let mut regime = inference.everywhere();
-            regime = inference.under(&regime, &calm, |_| true);
-            regime = inference.under(&regime, conditions, |_| true);
+                Inference { terms, columns: &columns, table: &table, refuted: &self.refuted, large, facts: vec![] };
+            let everywhere = inference.given(conditions);
+            for &thrown in &throws {
+                let narrowed = inference.under(&everywhere, &[thrown], |column| found.contains(&column.term));
+                found.iter().for_each(|&item| inference.found_among(&narrowed, item, binders.seen));
+            }
+            let regime = inference.under(&everywhere, &calm, |_| true);
             let unconditional = inference.bridges();
+            inference.counts(&regime, &counters, self.thorough);
             for &case in &cases {
                 let general = terms.below(&case.terms()).contains(&binders.probe);
                 let wanted = |column: &Column| match case {
@@ -68,13 +75,15 @@ impl<'a> Planner<'a> {
                     let narrowed = inference.under(&regime, &[case], wanted);
                     if matches!(case, Guard::Is(_, true)) {
                         found.iter().for_each(|&item| inference.found_among(&narrowed, item, binders.seen));
+                        inference.counts(&narrowed, &counters, true);
                     }
                 }
             }
-            if !self.thorough {
-                inference.prefer_states();
-            }
             ((unconditional, inference.bridges().min(1)), inference.facts)
+        };
+        let under = |conditions: &[Guard]| {
+            let of_states = (!self.thorough).then(|| infer(conditions, false));
+            of_states.filter(|((_, bridges), _)| *bridges > 0).unwrap_or_else(|| infer(conditions, true))
         };
         // A condition weakens the facts, so it stays only if it lets more of the two sides be related.
         let (mut kept, mut best) = (conditions.to_vec(), under(conditions));
@@ -85,6 +94,23 @@ impl<'a> Planner<'a> {
             }
         }
         (best.1, worlds)
+    }
+
+    /// For each variable that may be a position or a count, a test for that and the fact, the stronger first.
+    fn counters(&self, columns: &[Column]) -> Vec<(Guard, Fact)> {
+        let terms = self.terms;
+        let mut counters = Vec::new();
+        for left in columns.iter().filter(|it| it.role == Role::State).map(|it| it.term) {
+            let Some((call, _)) = terms.part_of(left).filter(|_| terms.sort(left) == Sort::Num) else { continue };
+            let whole = terms.apply(Primitive::IsInteger, &[left]);
+            let natural = terms.and(whole, terms.apply(Primitive::Le, &[terms.num(0.0), left]));
+            let length = terms.apply(Primitive::Length, &[call.list]);
+            for (relation, order) in [(Relation::Indexes, Primitive::Lt), (Relation::Counts, Primitive::Le)] {
+                let holds = Guard::Is(terms.and(natural, terms.apply(order, &[left, length])), true);
+                counters.push((holds, Fact { guards: vec![], relation, left, right: call.list }));
+            }
+        }
+        counters
     }
 
     fn columns(&self, observed: &Observations, binders: Binders) -> Vec<Column> {
@@ -110,7 +136,7 @@ impl<'a> Planner<'a> {
         scope: &Scope<'a>,
         list: Term,
         binders: Binders,
-        probed: &[Term],
+        observed: &Observations,
         columns: &[Column],
         guards: &BTreeSet<Guard>,
     ) -> (Table, Vec<World<'a>>) {
@@ -118,7 +144,8 @@ impl<'a> Planner<'a> {
         let watched: BTreeSet<Term> =
             columns.iter().map(|column| column.term).chain(guards.iter().flat_map(Guard::terms)).collect();
         let watched = Vec::from_iter(watched);
-        let [list, probed, code] = [&[list], probed, &watched].map(|roots| evaluator.compile(roots));
+        let [list, probed, sought, code] =
+            [&[list], &observed.probed[..], &observed.sought, &watched].map(|roots| evaluator.compile(roots));
         let (mut table, mut steps, mut rng) = (Table::default(), Vec::new(), Rng::with_seed(0));
         let mut earlier = Vec::new();
         for world in &scope.worlds {
@@ -134,6 +161,7 @@ impl<'a> Planner<'a> {
                 .run(&probed, &after(items.len()), None)
                 .unwrap_or_default()
                 .into_iter()
+                .chain((0..items.len()).filter_map(|count| evaluator.run(&sought, &after(count), None)).flatten())
                 .flat_map(keys)
                 .collect::<Vec<_>>();
             for count in 0..=items.len() {
@@ -152,6 +180,7 @@ impl<'a> Planner<'a> {
 
 fn keys(collection: Datum) -> Vec<Value> {
     match collection {
+        Datum::Val(key) => vec![key],
         Datum::List(items) => items,
         Datum::Fields(fields) => fields.into_iter().map(|(key, _)| Value::Str(key)).collect(),
         Datum::Entries(entries) => entries.into_iter().map(|(key, _)| key).collect(),

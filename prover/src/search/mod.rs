@@ -10,9 +10,12 @@ mod eval;
 mod group;
 mod infer;
 mod invariant;
+mod laws;
 mod observe;
+mod pace;
 mod partition;
 mod plan;
+mod positions;
 mod sample;
 mod script;
 mod shape;
@@ -63,6 +66,8 @@ pub struct OpenGoal {
     pub goal: String,
     /// The first attempt, for someone to finish.
     pub draft: String,
+    /// The models differ or get stuck on some input, so nobody can prove the goal.
+    pub refuted: bool,
 }
 
 impl Prover {
@@ -115,9 +120,11 @@ impl Prover {
                         Ok(receipt) => return Ok(Search::Proved(receipt)),
                         Err(Rejection::Errors(errors)) => errors,
                         Err(other) => {
-                            return Ok(Search::Open(
-                                open.unwrap_or(OpenGoal { draft: script.text, ..OpenGoal::because(other) }),
-                            ));
+                            return Ok(Search::Open(open.unwrap_or(OpenGoal {
+                                draft: script.text,
+                                place: planner.differing(),
+                                ..OpenGoal::because(other)
+                            })));
                         }
                     };
                 let failed: Vec<_> = errors.iter().filter_map(|(line, _)| script.obligations.get(line)).collect();
@@ -151,18 +158,20 @@ impl OpenGoal {
             None => "the two results could not be shown equal".into(),
         };
         let goal = message.split("[grind]").next().unwrap_or(message).trim().into();
-        Self { reason, place, goal, draft: draft.into() }
+        Self { reason, place, goal, draft: draft.into(), refuted: false }
     }
 }
 
 impl From<Hopeless> for OpenGoal {
     fn from(why: Hopeless) -> Self {
-        Self::because(match why {
+        let refuted = !matches!(why, Hopeless::NoInput);
+        let reason = match why {
             Hopeless::NoInput => "no input was found that satisfies the assumptions and on which the models end",
             Hopeless::Stuck => "some input leads to behaviour that the model does not describe",
             Hopeless::Differs => {
                 "the models differ on some input, or for some behaviour of a function that they leave uninterpreted"
             }
-        })
+        };
+        Self { refuted, ..Self::because(reason) }
     }
 }

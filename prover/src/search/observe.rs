@@ -8,7 +8,8 @@ use faithful_ir::{Kind, Primitive::*, Sort};
 
 use itertools::Itertools;
 
-use crate::model::{Exit, Node, Op, Term, Terms};
+use super::shape::Call;
+use crate::model::{Exit, LoopId, Node, Op, Term, Terms};
 
 /// What an observation may be equated with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,6 +31,7 @@ pub struct Binders {
     pub probe: Term,
 }
 
+#[derive(Default)]
 pub struct Observations {
     pub roles: BTreeMap<Term, Role>,
     /// Flags that are set when a loop throws or worse, after which little holds.
@@ -38,17 +40,31 @@ pub struct Observations {
     pub cases: BTreeSet<Term>,
     /// The sets and maps whose keys the probe stands for.
     pub probed: Vec<Term>,
+    /// What the step searches a list for, which the probe also stands for.
+    pub sought: Vec<Term>,
+    /// Loops that the step runs over the whole list. They are known by what they do on `seen`.
+    pub scans: Vec<LoopId>,
 }
 
-/// `goals` and `runs` are already about `binders.seen`.
-pub fn observe(terms: &Terms, goals: &[Term], runs: &[Term], binders: Binders) -> Observations {
-    let observations = Observations { roles: BTreeMap::new(), aborts: vec![], cases: BTreeSet::new(), probed: vec![] };
+/// `goals` and `runs` are already about `binders.seen`, a prefix of `list`. `followers` keep pace with it.
+pub fn observe(
+    terms: &Terms,
+    goals: &[Term],
+    runs: &[Term],
+    (binders, list): (Binders, Term),
+    followers: &[LoopId],
+) -> Observations {
     let parts: Vec<Term> = runs.iter().flat_map(|&run| terms.parts(run)).collect();
     let steps = terms.unfold(&parts, binders.seen, terms.apply(Push, &[binders.seen, binders.item]));
-    let mut observer = Observer { terms, binders, inside_steps: surface(terms, &steps), parts, found: observations };
+    let inside_steps = surface(terms, &steps);
+    let mut observer = Observer { terms, binders, list, inside_steps, parts, found: Observations::default() };
     runs.iter().for_each(|&run| observer.variables(run));
+    let calls = runs.iter().filter_map(|&run| terms.call(run));
+    calls.filter(|call| followers.contains(&call.id)).for_each(|call| observer.cursors(&call));
     observer.goals(goals);
     observer.tests_on_state();
+    observer.filled_arrays();
+    observer.remembered(goals);
     observer.later_questions();
     observer.found
 }
@@ -66,25 +82,26 @@ pub fn is_question(node: &Node) -> bool {
     matches!(node.op, Op::Apply(SetHas | MapHas | MapGet | FieldHas | FieldGet | At | HasIndex))
 }
 
-struct Observer<'a> {
-    terms: &'a Terms,
-    binders: Binders,
+pub struct Observer<'a> {
+    pub terms: &'a Terms,
+    pub binders: Binders,
+    list: Term,
     /// The variables of all the loops.
-    parts: Vec<Term>,
+    pub parts: Vec<Term>,
     /// The subterms of their values after one more item.
-    inside_steps: BTreeSet<Term>,
+    pub inside_steps: BTreeSet<Term>,
     found: Observations,
 }
 
 impl Observer<'_> {
-    fn add(&mut self, term: Term, role: Role) {
+    pub fn add(&mut self, term: Term, role: Role) {
         let known = self.found.roles.entry(term).or_insert(role);
         if role == Role::State || *known == Role::Context {
             *known = role;
         }
     }
 
-    fn mentions(&self, term: Term, symbol: Term) -> bool {
+    pub fn mentions(&self, term: Term, symbol: Term) -> bool {
         self.terms.below(&[term]).contains(&symbol)
     }
 
@@ -101,18 +118,19 @@ impl Observer<'_> {
             self.add(start, Role::Value);
             match exits.get(position) {
                 Some(Exit::Throw | Exit::Stuck | Exit::Diverge) => self.found.aborts.push(part),
-                Some(_) => self.found.cases.extend([part]),
-                // A position that a search found is told from the -1 of `indexOf`.
-                None if start == terms.unassigned(Sort::Num) && !exits.is_empty() => {
-                    self.add(terms.apply(Lt, &[terms.num(-1.0), part]), Role::State);
-                    self.add(terms.apply(Lt, &[part, terms.num(0.0)]), Role::State);
-                }
-                None => {}
+                _ => self.found.cases.extend((terms.sort(part) == Sort::Bool).then_some(part)),
             }
         }
+        let flags = terms.parts(run).into_iter().take(exits.len()).filter(|flag| !self.found.aborts.contains(flag));
+        let over = flags.reduce(|either, flag| terms.or(either, flag));
+        self.found.cases.extend(over);
         if terms.definition(call.id).library.is_some() {
             let entries = terms.node(call.list).operands.first().copied();
-            entries.and_then(|it| terms.set_of_keys(it)).into_iter().for_each(|set| self.add(set, Role::State));
+            entries
+                .filter(|&it| terms.sort(it) == Sort::Entries)
+                .and_then(|it| terms.set_of_keys(it))
+                .into_iter()
+                .for_each(|set| self.add(set, Role::State));
             self.add(call.list, Role::State);
         }
         self.add(self.binders.seen, Role::Value);
@@ -142,11 +160,6 @@ impl Observer<'_> {
             if node.op == Op::Apply(Take) && self.parts.contains(&node.operands[0]) {
                 self.add(term, Role::State);
                 self.add(terms.apply(Le, &[node.operands[1], terms.apply(Length, &node.operands[..1])]), Role::State);
-            }
-            // A limit that is no constant may lie beyond 2^53, where lengths stop, so the list must be known to be short.
-            if node.op == Op::Apply(Take) && !terms.node(node.operands[1]).operands.is_empty() {
-                let lengths = [node.operands[0], self.binders.seen].map(|list| terms.apply(Length, &[list]));
-                self.add(terms.apply(Le, &lengths), Role::State);
             }
         }
     }
@@ -189,6 +202,36 @@ impl Observer<'_> {
         for part in self.parts.clone() {
             self.boxed(part);
         }
+        if get != At {
+            self.updated_record(answer, node.operands[1]);
+        }
+    }
+
+    /// The properties of a record that the steps keep up to date under some key, and that it has no others.
+    fn updated_record(&mut self, record: Term, key: Term) {
+        let terms = self.terms;
+        let nodes = || self.inside_steps.iter().map(|&term| terms.node(term));
+        let is_record = |&value: &Term| terms.node(value).op == Op::Apply(OfFields(Kind::Object));
+        let written =
+            nodes().filter(|node| matches!(node.op, Op::Apply(MapSet | FieldSet))).map(|node| node.operands[2]);
+        let records = written.filter(is_record).collect_vec();
+        if !records.iter().any(|&value| self.mentions(value, self.binders.seen)) {
+            return;
+        }
+        let Some(properties) = records.iter().find_map(|&value| terms.properties(terms.node(value).operands[0])) else {
+            return;
+        };
+        let (fields, mut rebuilt) = (terms.apply(AsFields, &[record]), terms.apply(NoFields, &[]));
+        self.add(terms.boxed(key), Role::Value);
+        for (name, first) in properties {
+            let property = terms.apply(FieldGet, &[fields, name]);
+            rebuilt = terms.apply(FieldSet, &[rebuilt, name, property]);
+            self.add(property, Role::State);
+            if !self.mentions(first, self.binders.item) {
+                self.add(first, Role::Value);
+            }
+        }
+        self.add(terms.apply(OfFields(Kind::Object), &[rebuilt]), Role::Value);
     }
 
     fn boxed(&mut self, term: Term) {
@@ -216,6 +259,33 @@ impl Observer<'_> {
             .collect()
     }
 
+    /// Where one variable keeps an item or its index, another may keep something that is worked out from that item.
+    fn remembered(&mut self, goals: &[Term]) {
+        let (terms, Binders { seen, item, .. }) = (self.terms, self.binders);
+        let index = terms.apply(Length, &[seen]);
+        let next = terms.unfold(&self.parts, seen, terms.apply(Push, &[seen, item]));
+        let outcomes =
+            |next| terms.reach(&[next], |node| if node.op == Op::If { node.operands[1..].into() } else { vec![] });
+        let outcomes = next.into_iter().map(outcomes).collect_vec();
+        let is_of_item =
+            |&term: &Term| terms.node(term).op != Op::If && self.mentions(term, item) && !self.mentions(term, seen);
+        let kept = outcomes.iter().flatten().copied().filter(is_of_item).unique().collect_vec();
+        let slices = terms.below(goals).into_iter().any(|term| matches!(terms.node(term).op, Op::Apply(Take | Drop)));
+        for (part, outcomes) in self.parts.clone().into_iter().zip(&outcomes) {
+            let found = match () {
+                () if outcomes.contains(&item) => part,
+                () if outcomes.contains(&index) => terms.apply(At, &[self.list, part]),
+                () => continue,
+            };
+            kept.iter()
+                .filter(|&&value| value != item || found != part)
+                .for_each(|&value| self.add(self.with_item(value, found), Role::Value));
+            if slices && found != part {
+                self.add(terms.apply(Take, &[self.list, part]), Role::Value);
+            }
+        }
+    }
+
     /// What the steps compute from the state alone, such as whether a limit is reached or an index is built yet.
     fn tests_on_state(&mut self) {
         let terms = self.terms;
@@ -240,9 +310,19 @@ impl Observer<'_> {
             match terms.node(term).op {
                 Op::Run(_) | Op::Literal(_) | Op::Symbol(_) => {}
                 _ if !self.mentions(term, self.binders.seen) => self.add(term, Role::Value),
+                // What the index alone gives, such as the item before this one.
+                Op::Apply(At | OfStr | OfNum | AsStr | AsNum | Lt | NumEq) | Op::If
+                    if terms.below(&[term]).iter().all(|it| !parts.contains(it)) =>
+                {
+                    self.add(term, Role::Value);
+                }
+                Op::Apply(At) if self.parts.contains(&terms.node(term).operands[0]) && self.is_last(term) => {
+                    self.question(term);
+                }
                 Op::Apply(AsItems | AsEntries) if self.is_collection(term) => self.add(term, Role::State),
                 // A variable that equals itself unboxed and boxed again has that type.
                 Op::Apply(OfStr | OfNum) if is_reboxed(term) => self.add(term, Role::State),
+                Op::Apply(Lt | Le | NumEq) if self.reads_an_item(term) => {}
                 Op::Apply(Lt | Le | NumEq | FieldMerge | Length) => self.add(term, Role::State),
                 Op::Apply(Is(_)) => {
                     self.add(term, Role::State);
@@ -253,17 +333,31 @@ impl Observer<'_> {
         }
     }
 
+    fn reads_an_item(&self, term: Term) -> bool {
+        surface(self.terms, &[term]).into_iter().any(|it| self.terms.node(it).op == Op::Apply(At))
+    }
+
+    fn is_last(&self, read: Term) -> bool {
+        self.terms.node(self.terms.node(read).operands[1]).op == Op::Apply(Sub)
+    }
+
     /// What the steps ask of the collections that they build. A fact about those must hold for any key to come.
     fn later_questions(&mut self) {
         let (terms, Binders { item, probe, .. }) = (self.terms, self.binders);
         let inside = self.inside_inner_steps();
         let is_scan = |&term: &Term| {
-            terms.part_of(term).is_some_and(|(call, _)| self.parts.contains(&call.list) && !self.parts.contains(&term))
+            let searches = |call: &Call| self.parts.contains(&call.list) || self.looks_back(call);
+            terms.part_of(term).is_some_and(|(call, _)| searches(&call) && !self.parts.contains(&term))
         };
         let is_look_up =
             |&term: &Term| key_of(terms, term).is_some() && self.is_collection(terms.node(term).operands[0]);
         let scans: Vec<Term> = inside.iter().copied().filter(is_scan).collect();
-        let look_ups: Vec<Term> = inside.iter().copied().filter(is_look_up).collect();
+        // Adding to a set asks whether it has the key, which matters only beside a search.
+        let asks = |term| {
+            let node = terms.node(term);
+            if node.op == Op::Apply(SetAdd) && !scans.is_empty() { terms.apply(SetHas, &node.operands) } else { term }
+        };
+        let look_ups: Vec<Term> = inside.iter().copied().map(asks).filter(is_look_up).collect();
         let writes =
             inside.iter().map(|&term| terms.node(term)).filter(|node| matches!(node.op, Op::Apply(MapSet | FieldSet)));
         let stored: Vec<Term> = writes.map(|node| node.operands[2]).collect();
@@ -280,11 +374,24 @@ impl Observer<'_> {
             };
             self.found.probed.push(node.operands[0]);
             for_any_key(&[look_up]).into_iter().for_each(|question| self.question(question));
+            let kinds = inside.iter().copied().filter(|&term| {
+                let test = terms.node(term);
+                matches!(test.op, Op::Apply(Is(_))) && test.operands[0] == look_up
+            });
+            for_any_key(&kinds.collect_vec()).into_iter().for_each(|test| self.add(test, Role::State));
             for_any_key(&stored).into_iter().for_each(|value| self.add(value, Role::Value));
         }
-        if !self.found.probed.is_empty() {
+        let searched = scans.iter().filter_map(|&scan| Some(terms.part_of(scan)?.0.list));
+        if !self.found.probed.is_empty() || !searched.into_iter().all_equal() {
             scans.into_iter().for_each(|scan| self.scan_for_any_key(scan));
         }
+    }
+
+    /// Whether an inner loop searches the very list that the group is on, as in `xs.indexOf(x) === i`.
+    fn looks_back(&self, call: &Call) -> bool {
+        let terms = self.terms;
+        let so_far = terms.apply(Take, &[self.list, terms.apply(Length, &[self.binders.seen])]);
+        call.list == so_far || call.list == self.list && terms.definition(call.id).flags > 0
     }
 
     /// A search of a list that is being built, with the probe for what it looks for.
@@ -297,6 +404,11 @@ impl Observer<'_> {
         *wanted = terms.replace(&[*wanted], |term| (term == key).then_some(general))[0];
         if terms.sort(key) != terms.sort(general) {
             return;
+        }
+        self.found.sought.push(terms.boxed(key));
+        if self.looks_back(&call) {
+            self.found.scans.extend((call.list == self.list).then_some(call.id));
+            call.list = seen;
         }
         for part in terms.parts(terms.run(&call, &call.start, call.list)) {
             self.add(part, Role::State);

@@ -13,10 +13,11 @@ use super::{
     eval::{Evaluator, World},
     group::{Group, on_prefix, path_conditions},
     infer::{Fact, Guard},
+    laws::{Law, Laws},
     observe::{Binders, key_of, observe},
     partition::partition,
 };
-use crate::model::{Exit, Functions, LoopId, Place, Term, Terms};
+use crate::model::{Exit, Functions, LoopId, Op, Place, Term, Terms};
 
 /// Of inductions within inductions.
 const DEPTH: usize = 4;
@@ -29,7 +30,11 @@ const WORLDS: usize = 120;
 pub struct Plan {
     /// Loops without a list, which the inductions treat as running over this symbol.
     pub ticks: Option<(Term, Vec<Term>)>,
+    /// Loops without a list, each with the list that it keeps pace with.
+    pub follows: Vec<(Term, Term)>,
     pub inductions: Vec<Induction>,
+    /// What the whole proof needs to know of single loops. Only the outermost plan has any.
+    pub laws: Laws,
     /// Those that the goal looks up, to which any fact about every key is applied.
     pub keys: BTreeSet<Term>,
 }
@@ -47,11 +52,13 @@ pub struct Induction {
 }
 
 /// Where a goal stands.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Scope<'a> {
     pub worlds: Vec<World<'a>>,
     /// The inductions that it is in the step of, and their lists.
     pub around: Vec<(Binders, Term)>,
+    /// Inner loops, and their lists, that those inductions speak of.
+    pub scans: Vec<(LoopId, Term)>,
     /// What the facts that it serves are conditional on.
     pub guards: Vec<Guard>,
     /// Established already, with the whole list for `seen`.
@@ -71,6 +78,7 @@ pub struct Planner<'a> {
     binders: HashMap<(Term, usize), Binders>,
     pub ticks: HashMap<usize, Term>,
     pub refuted: HashSet<Fact>,
+    pub laws: Laws,
     /// Also looks at loops that the sides share.
     pub thorough: bool,
     inductions: usize,
@@ -87,15 +95,14 @@ impl<'a> Planner<'a> {
                 .for_each(|id| *sides.entry(id).or_default() |= 1 << side);
         }
         let goals = functions.outcomes.iter().flat_map(|outcome| outcome.parts()).collect();
-        let (binders, ticks, refuted) = Default::default();
-        Self { terms, evaluator, worlds, goals, sides, hints, binders, ticks, refuted, thorough: false, inductions: 0 }
+        let (binders, ticks, refuted, laws, thorough, inductions) = Default::default();
+        Self { terms, evaluator, worlds, goals, sides, hints, binders, ticks, refuted, laws, thorough, inductions }
     }
 
     pub fn plan(&mut self) -> Plan {
         self.inductions = 0;
-        let scope =
-            Scope { worlds: self.worlds.clone(), around: vec![], guards: vec![], known: HashSet::new(), depth: 0 };
-        self.solve(scope, &self.goals.clone())
+        let plan = self.solve(Scope { worlds: self.worlds.clone(), ..Scope::default() }, &self.goals.clone());
+        Plan { laws: std::mem::take(&mut self.laws), ..plan }
     }
 
     /// The last loop that only one side has.
@@ -119,16 +126,24 @@ impl<'a> Planner<'a> {
     fn solve(&mut self, mut scope: Scope<'a>, goals: &[Term]) -> Plan {
         scope.depth += 1;
         let mut plan = Plan::default();
-        let goals = &self.in_lock_step(&mut scope, goals, &mut plan);
+        let goals = &self.paced(&mut scope, goals, &mut plan);
         let goals = &self.through_keys(&scope, goals);
+        let goals = &self.through_pairs(&scope, goals);
+        let goals = &self.by_position(&scope, goals);
         let exposed = self.exposed(&scope, goals);
+        self.note_walks(&exposed);
+        let followers = plan.follows.iter().filter_map(|&(run, _)| match self.terms.node(run).op {
+            Op::Run(id) => Some(self.terms.ticking(id)),
+            _ => None,
+        });
+        let followers: Vec<LoopId> = followers.collect();
         plan.keys = exposed.iter().filter_map(|&term| key_of(self.terms, term)).collect();
         if plan.keys.is_empty() {
             plan.keys.insert(self.terms.unassigned(Sort::Val));
         }
         for group in self.groups(&scope, &exposed) {
             if scope.depth <= DEPTH && self.inductions < INDUCTIONS {
-                plan.inductions.extend(self.inductions(&mut scope, &exposed, goals, &group));
+                plan.inductions.extend(self.inductions(&mut scope, &exposed, goals, &group, &followers));
             }
         }
         plan
@@ -140,6 +155,7 @@ impl<'a> Planner<'a> {
         exposed: &BTreeSet<Term>,
         goals: &[Term],
         group: &Group,
+        followers: &[LoopId],
     ) -> Vec<Induction> {
         let (terms, list) = (self.terms, group.lists[0]);
         let binders = *self.binders.entry((list, scope.depth)).or_insert_with(|| Binders {
@@ -150,7 +166,8 @@ impl<'a> Planner<'a> {
         let images = on_prefix(terms, group, exposed, binders.seen);
         let runs: Vec<Term> = group.runs.iter().map(|run| images[run]).collect();
         let own: BTreeSet<LoopId> = runs.iter().filter_map(|&run| terms.call(run)).map(|call| call.id).collect();
-        let observations = observe(terms, &Vec::from_iter(images.values().copied()), &runs, binders);
+        let observations = observe(terms, &Vec::from_iter(images.values().copied()), &runs, (binders, list), followers);
+        self.laws.extend(observations.scans.iter().map(|&id| (id, Law::Stays)));
         let mut conditions = scope.guards.clone();
         conditions.extend(path_conditions(terms, goals, &group.runs).into_iter().filter(|guard| {
             guard
@@ -187,9 +204,11 @@ impl<'a> Planner<'a> {
             let base = self.solve(inner.clone(), &terms.unfold(&mentioned, binders.seen, terms.unassigned(Sort::List)));
             inner.worlds.clone_from(&worlds);
             inner.around.push((binders, list));
+            inner.scans.extend(observations.scans.iter().map(|&id| (id, list)));
             inner.guards.extend(used(&clear));
             let one_more = terms.apply(Primitive::Push, &[binders.seen, binders.item]);
-            let step = self.solve(inner, &terms.unfold(&mentioned, binders.seen, one_more));
+            let mut step = self.solve(inner, &terms.unfold(&mentioned, binders.seen, one_more));
+            step.keys.extend(observations.sought.iter().filter(|_| !observations.scans.is_empty()));
             scope.known.extend(established);
             let general = terms.below(&mentioned).contains(&binders.probe);
             inductions.push(Induction { list, binders, general, facts, base, step, place });

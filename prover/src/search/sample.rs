@@ -58,7 +58,7 @@ impl<'a> Style<'a> {
             strings = texts.collect();
         }
         // Where `===`, SameValueZero and `Object.is` part ways.
-        if seed % 5 == 0 {
+        if seed.is_multiple_of(5) {
             numbers = vec![-0.0, -0.0, 0.0, f64::NAN, 1.0];
         }
         let assumed = |named| model.named.contains(&named);

@@ -2,20 +2,20 @@
 
 use std::collections::HashMap;
 
-use faithful_ir::{Named, Primitive};
+use faithful_ir::Primitive;
 use itertools::Itertools;
 
 use super::{
     infer::{Fact, Guard, Relation},
+    laws,
     plan::{Induction, Plan},
 };
 use crate::{
     emit::{
         Document,
-        loops::{Law, LoopText},
         syntax::{Printer, unwrapped},
     },
-    model::{Functions, LoopId, Op, Place, Term},
+    model::{Functions, Op, Place, Term, Terms},
 };
 
 pub struct Script {
@@ -30,14 +30,14 @@ pub fn write(functions: &Functions, plan: &Plan, thorough: bool) -> Script {
     let printer = Printer { terms: &functions.terms, loops: &loops };
     let mut writer = Writer {
         printer,
-        closer: if thorough { "js_close_ordered" } else { "js_close" },
+        closer: closer(functions, plan, thorough),
         lines: Vec::new(),
         obligations: HashMap::new(),
         inductions: 0,
         general: Vec::new(),
     };
-    for (id, law) in loops.iter().flat_map(|&id| laws(functions, id).into_iter().map(move |law| (id, law))) {
-        writer.lines(0, &LoopText::new(&writer.printer, id).law(law));
+    for (id, law) in &laws::evident(functions) | &plan.laws {
+        writer.lines(0, &laws::state(&writer.printer, id, law));
     }
     let precondition = functions.precondition.as_ref().map(|_| "precondition".into());
     let unfolded =
@@ -48,34 +48,34 @@ pub fn write(functions: &Functions, plan: &Plan, thorough: bool) -> Script {
     let introduced = document.arguments.into_iter().chain(hypotheses).join(" ");
     writer.lines(0, &format!("theorem proof : Claim := by\n  intro ω {introduced}"));
     writer.plan(2, plan);
-    writer.lines(2, writer.closer);
+    writer.lines(2, &writer.closer.clone());
     Script { text: writer.lines.join("\n") + "\n", obligations: writer.obligations }
 }
 
-/// Those that may be of use. Each takes time to state.
-fn laws(functions: &Functions, id: LoopId) -> Vec<Law> {
-    let (terms, definition) = (&functions.terms, functions.terms.definition(id));
-    if !definition.over_list {
-        return vec![Law::Settles];
-    }
-    let mut roots: Vec<Term> = functions.outcomes.iter().flat_map(|outcome| outcome.parts()).collect();
-    roots.extend(functions.loops().into_iter().flat_map(|id| terms.definition(id).step.clone()));
-    let joins = |term: &Term| matches!(terms.node(*term).op, Op::Apply(Primitive::Reverse | Primitive::Append));
-    let joined = terms.below(&roots).iter().any(joins);
-    let index = Op::Local(definition.parameters.len() + definition.step.len() + 1);
-    let counts = terms.below(&definition.step).iter().any(|&term| terms.node(term).op == index);
-    let never_throws = functions.model.named.contains(&Named::NoThrow).then(|| &functions.outcomes[0]);
-    let assumed =
-        functions.precondition.iter().chain(never_throws).any(|outcome| terms.loops(&outcome.parts()).contains(&id));
-    let leaves = definition.flags > 0;
-    let wanted =
-        [(Law::Unfold, true), (Law::Append, joined && !counts), (Law::Left, joined && leaves), (Law::Clear, assumed)];
-    wanted.into_iter().filter(|(_, wanted)| *wanted).map(|(law, _)| law).collect()
+fn closer(functions: &Functions, plan: &Plan, thorough: bool) -> String {
+    let terms = &functions.terms;
+    let updates = functions.nodes().iter().any(|node| match (&node.op, &node.operands[..]) {
+        (Op::Apply(Primitive::FieldSet), &[fields, name, _]) => {
+            terms.is_literal(name) && terms.properties(fields).is_none() && !is_copy(terms, fields)
+        }
+        _ => false,
+    });
+    let cursors = plan.laws.iter().any(|(_, law)| *law == laws::Law::Follows);
+    let words = [("with_records ", updates), ("with_cursors ", cursors), ("js_close", true), ("_ordered", thorough)];
+    words.into_iter().filter(|(_, wanted)| *wanted).map(|(word, _)| word).collect()
+}
+
+/// Whether the object starts with a spread.
+fn is_copy(terms: &Terms, fields: Term) -> bool {
+    terms
+        .reach(&[fields], |node| node.operands.iter().copied().take(1).collect())
+        .into_iter()
+        .any(|term| terms.node(term).op == Op::Apply(Primitive::FieldMerge))
 }
 
 struct Writer<'a> {
     printer: Printer<'a>,
-    closer: &'static str,
+    closer: String,
     lines: Vec<String>,
     obligations: HashMap<usize, (Fact, Place)>,
     inductions: usize,
@@ -98,20 +98,26 @@ impl Writer<'_> {
         if let Some((ticks, runs)) = &plan.ticks {
             self.ticks(indent, *ticks, runs);
         }
+        for &(run, list) in &plan.follows {
+            self.lines(indent, &format!("have := {} (push {} .undefined)", self.law(run, "follows"), self.term(list)));
+        }
         plan.inductions.iter().for_each(|induction| self.induction(indent, induction));
         for (hypothesis, &key) in self.general.clone().iter().cartesian_product(&plan.keys) {
             self.lines(indent, &format!("have := {hypothesis} {}", self.term(key)));
         }
     }
 
+    /// A law of a loop, for one run of it.
+    fn law(&self, run: Term, title: &str) -> String {
+        let node = self.printer.terms.node(run);
+        let name = if let Op::Run(id) = node.op { self.printer.loop_name(id) } else { String::new() };
+        format!("{name}.{title} ω {}", node.operands.iter().map(|&operand| self.term(operand)).join(" "))
+    }
+
     /// Finds a list that is long enough for all of the runs.
     fn ticks(&mut self, indent: usize, ticks: Term, runs: &[Term]) {
         for (number, &run) in runs.iter().enumerate() {
-            let node = self.printer.terms.node(run);
-            let Op::Run(id) = node.op else { continue };
-            let (name, operands) =
-                (self.printer.loop_name(id), node.operands.iter().map(|&it| self.term(it)).join(" "));
-            self.lines(indent, &format!("obtain ⟨rounds{number}, settles{number}⟩ := {name}.settles ω {operands}"));
+            self.lines(indent, &format!("obtain ⟨rounds{number}, settles{number}⟩ := {}", self.law(run, "settles")));
         }
         let (ticks, total) =
             (self.printer.symbol(ticks), (0..runs.len()).map(|number| format!("rounds{number}")).join(" + "));
@@ -157,15 +163,17 @@ impl Writer<'_> {
             self.lines(indent, &format!("refine ⟨{}⟩", vec!["?_"; induction.facts.len()].join(", ")));
         }
         for fact in &induction.facts {
-            // Unfolding first keeps the tests of the other variables away from `grind`, which would split on them.
             let terms = self.printer.terms;
             let calls = terms.below(&fact.terms()).into_iter().filter_map(|term| terms.call(term));
             let names = calls
-                .filter(|call| call.list == induction.binders.seen)
+                .filter(|call| {
+                    terms.chain(call.list).contains(&induction.binders.seen)
+                        && terms.definition(call.id).library.is_none()
+                })
                 .map(|call| self.printer.loop_name(call.id))
                 .unique();
             let laws = names.cartesian_product(laws).map(|(name, law)| format!("{name}.{law}")).join(", ");
-            self.lines(indent, &format!("· (try simp only [{laws}]) <;> {}", self.closer));
+            self.lines(indent, &format!("· js_unfold [{laws}] <;> {}", self.closer));
             self.obligations.insert(self.lines.len(), (fact.clone(), induction.place));
         }
     }
@@ -193,6 +201,8 @@ impl Writer<'_> {
             match fact.relation {
                 Relation::Equal => format!("({guards}{size}{} = {size}{})", next(), next()),
                 Relation::Among => format!("({guards}Among {} {})", next(), next()),
+                Relation::Indexes => format!("({guards}Num.Below {} (size {}))", next(), next()),
+                Relation::Counts => format!("({guards}Num.Below {} (size {} + 1))", next(), next()),
             }
         };
         let statements = facts.iter().map(&mut statement).join(" ∧\n");

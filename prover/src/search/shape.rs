@@ -2,7 +2,12 @@
 
 use std::collections::HashMap;
 
-use faithful_ir::{Primitive::*, Sort};
+use faithful_ir::{
+    Primitive::{self, *},
+    Sort,
+};
+
+use itertools::Itertools;
 
 use crate::model::{LoopId, Op, Term, Terms};
 
@@ -15,6 +20,42 @@ pub struct Call {
 }
 
 impl Terms {
+    pub fn is_literal(&self, term: Term) -> bool {
+        matches!(self.node(term).op, Op::Literal(_))
+    }
+
+    /// A key as a `Val`.
+    pub fn boxed(&self, key: Term) -> Term {
+        match self.sort(key) {
+            Sort::Str => self.apply(OfStr, &[key]),
+            Sort::Num => self.apply(OfNum, &[key]),
+            _ => key,
+        }
+    }
+
+    /// The names and values of an object that is spelled out.
+    pub fn properties(&self, fields: Term) -> Option<Vec<(Term, Term)>> {
+        let node = self.node(fields);
+        match (&node.op, &node.operands[..]) {
+            (Op::Apply(NoFields), _) => Some(Vec::new()),
+            (Op::Apply(FieldSet), &[rest, name, value]) if self.is_literal(name) => {
+                Some([self.properties(rest)?, vec![(name, value)]].concat())
+            }
+            _ => None,
+        }
+    }
+
+    /// Replaces from the inside out. `replacement` is given a subterm, and the same with its operands replaced.
+    pub fn rebuild(&self, roots: &[Term], mut replacement: impl FnMut(Term, Term) -> Option<Term>) -> Vec<Term> {
+        let mut images = HashMap::new();
+        for term in self.below(roots) {
+            let node = self.node(term);
+            let rebuilt = self.make(node.op.clone(), node.operands.iter().map(|it| images[it]).collect(), node.sort);
+            images.insert(term, replacement(term, rebuilt).unwrap_or(rebuilt));
+        }
+        roots.iter().map(|root| images[root]).collect()
+    }
+
     pub fn call(&self, run: Term) -> Option<Call> {
         let node = self.node(run);
         let Op::Run(id) = node.op else { return None };
@@ -48,6 +89,31 @@ impl Terms {
         ))
     }
 
+    /// What a term comes to without thought: a loop over no items, or a box that is opened at once.
+    pub fn plainly(&self, term: Term) -> Term {
+        let (node, nothing) = (self.node(term), self.apply(NoItems, &[]));
+        if let Some((call, part)) = self.part_of(term) {
+            return if call.list == nothing { call.start[part] } else { term };
+        }
+        let Some(&first) = node.operands.first() else { return term };
+        let inner = self.node(first);
+        match (&node.op, &inner.op) {
+            (Op::Apply(Reverse | Take | Drop), Op::Apply(NoItems)) => nothing,
+            (Op::Apply(Length), Op::Apply(NoItems)) => self.num(0.0),
+            (Op::Apply(AsStr), Op::Apply(OfStr))
+            | (Op::Apply(AsNum), Op::Apply(OfNum))
+            | (Op::Apply(AsItems), Op::Apply(OfItems(_)))
+            | (Op::Apply(AsFields), Op::Apply(OfFields(_))) => inner.operands[0],
+            (Op::Apply(FieldGet), Op::Apply(FieldSet)) if inner.operands[1] == node.operands[1] => inner.operands[2],
+            (Op::Apply(FieldGet), Op::Apply(FieldSet))
+                if self.is_literal(inner.operands[1]) && self.is_literal(node.operands[1]) =>
+            {
+                self.plainly(self.apply(FieldGet, &[inner.operands[0], node.operands[1]]))
+            }
+            _ => term,
+        }
+    }
+
     /// The list whose items, one by one, only add to this collection.
     pub fn source(&self, collection: Term) -> Option<Term> {
         let node = self.node(collection);
@@ -68,13 +134,23 @@ impl Terms {
     }
 
     fn only_grows(&self, id: LoopId, part: usize) -> bool {
+        self.changes_only_by(id, part, &[Push, SetAdd, Append, MapSet])
+    }
+
+    /// Whether the loop does nothing to an object or a map but write to keys.
+    pub fn only_sets(&self, id: LoopId, part: usize) -> bool {
+        self.changes_only_by(id, part, &[FieldSet, MapSet]) && self.loops(&self.definition(id).step).is_empty()
+    }
+
+    fn changes_only_by(&self, id: LoopId, part: usize, writes: &[Primitive]) -> bool {
         let definition = self.definition(id);
         let grown_from = |node: &crate::model::Node| match (&node.op, &node.operands[..]) {
-            (Op::Apply(Push | SetAdd | Append | MapSet), &[before, ..]) => vec![before],
+            (Op::Apply(write), &[before, ..]) if writes.contains(write) => vec![before],
             (Op::If, branches) => branches[1..].into(),
-            (Op::Part(part), &[run]) => {
-                self.call(run).filter(|it| self.only_grows(it.id, *part)).map_or(vec![], |it| vec![it.start[*part]])
-            }
+            (Op::Part(part), &[run]) => self
+                .call(run)
+                .filter(|it| self.changes_only_by(it.id, *part, writes))
+                .map_or(vec![], |it| vec![it.start[*part]]),
             _ => vec![],
         };
         let is_own = |node: &crate::model::Node| node.op == Op::Local(definition.parameters.len() + part);
@@ -121,6 +197,7 @@ impl Unfolding<'_> {
             }
             Op::Apply(function @ (Reverse | Take | Drop | MapKeys)) => (function, 0),
             Op::Apply(Append) => (Append, 1),
+            Op::Apply(Length | NumEq | Lt | Le) => return self.by_branch(list),
             _ => return list,
         };
         let on = |inner: Term| {
@@ -145,6 +222,21 @@ impl Unfolding<'_> {
             }
             _ => list,
         }
+    }
+
+    /// Brings an `If` to the outside of a length, or of its comparison with a constant.
+    fn by_branch(&self, term: Term) -> Term {
+        let (terms, node) = (self.terms, self.terms.node(term));
+        let varying = node.operands.iter().enumerate().filter(|&(_, &operand)| !terms.is_literal(operand));
+        let Ok((position, &operand)) = varying.exactly_one() else { return term };
+        let inner = terms.node(operand);
+        let (Op::If, &[condition, yes, no]) = (&inner.op, &inner.operands[..]) else { return term };
+        let on = |branch| {
+            let mut operands = node.operands.clone();
+            operands[position] = branch;
+            self.by_branch(terms.make(node.op.clone(), operands, node.sort))
+        };
+        terms.ite(condition, on(yes), on(no))
     }
 
     /// The last state of a run.

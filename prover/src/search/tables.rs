@@ -1,8 +1,9 @@
-//! A walk over a map as a loop over its keys. `Js/Lemmas/Tables.lean` has the loops and the reason.
+//! A walk over a map as a loop over its keys, and the other way round. The loops are the library's, in
+//! `Js/Lemmas/Tables.lean` and `Js/Lemmas/Walks.lean`.
 
 use faithful_ir::{Kind, Primitive::*, Sort};
 
-use crate::model::{Loop, LoopNames, Op, Term, Terms};
+use crate::model::{Loop, LoopNames, Op, Place, Term, Terms};
 
 impl Terms {
     /// For the values or the pairs of a map that a loop built, the same list made by looking up each key.
@@ -30,12 +31,25 @@ impl Terms {
         self.over_keys("setOf", &[], self.apply(SetAdd, &locals), entries)
     }
 
+    /// The first half of each pair.
+    pub fn firsts(&self, pairs: Term, place: Place) -> Term {
+        let [keys, pair] =
+            [(0, Sort::List), (1, Sort::Val)].map(|(slot, sort)| self.make(Op::Local(slot), vec![], sort));
+        let key = self.apply(At, &[self.apply(AsItems, &[pair]), self.num(0.0)]);
+        self.library_loop("firsts", &[], self.apply(Push, &[keys, key]), pairs, place)
+    }
+
     fn over_keys(&self, name: &'static str, parameters: &[Term], step: Term, entries: Term) -> Option<Term> {
         let place = self.loop_names(self.part_of(entries)?.0.id).place;
+        Some(self.library_loop(name, parameters, step, self.apply(MapKeys, &[entries]), place))
+    }
+
+    /// The list that the loop builds from nothing.
+    fn library_loop(&self, name: &'static str, parameters: &[Term], step: Term, list: Term, place: Place) -> Term {
         let sorts = parameters.iter().map(|&term| self.sort(term)).collect();
         let definition = Loop { over_list: true, parameters: sorts, step: vec![step], flags: 0, library: Some(name) };
         let id = self.define(definition, LoopNames { place, locals: vec![String::new(); 4], exits: vec![] });
-        let operands = [parameters, &[self.apply(NoItems, &[]), self.apply(MapKeys, &[entries])]].concat();
-        self.parts(self.make(Op::Run(id), operands, Sort::Bool)).pop()
+        let operands = [parameters, &[self.apply(NoItems, &[]), list]].concat();
+        self.parts(self.make(Op::Run(id), operands, Sort::Bool))[0]
     }
 }

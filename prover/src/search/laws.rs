@@ -1,0 +1,237 @@
+//! Theorems about one loop that follow from the form of its step. Lean checks each like any other.
+
+use std::collections::BTreeSet;
+
+use faithful_ir::{Named, Primitive::*, Sort};
+use itertools::Itertools;
+
+use crate::{
+    emit::{
+        loops::{LoopText, names},
+        syntax::{Printer, projection},
+    },
+    model::{Functions, LoopId, Node, Op, Outcome, Term, Terms},
+};
+
+/// A number says which variable of the state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Law {
+    /// On no items, and on one more.
+    Unfold,
+    /// On one list and then another. The step must ignore the index.
+    Append,
+    /// Once it has been left.
+    Left,
+    /// A flag that is clear in the end was clear all along.
+    Clear(usize),
+    /// If it is left on a prefix, it ends there on the whole list.
+    Stays,
+    /// A list that is only added to keeps what it started with in front.
+    Accumulates(usize),
+    /// A list gains at most one item in a step, so its indices are exact.
+    Short(usize),
+    /// The keys of an object or a map stay distinct.
+    Distinct(usize),
+    /// The loop is a `map`, so its result can be read by position.
+    Maps,
+    /// A loop without a list ends as its twin does on any list that is long enough.
+    Settles,
+    /// A loop without a list ends as its twin does on a list by whose end that is over.
+    Follows,
+}
+
+pub type Laws = BTreeSet<(LoopId, Law)>;
+
+/// Those that the programs call for, whatever the plan. Each takes time to state.
+pub fn evident(functions: &Functions) -> Laws {
+    let terms = &functions.terms;
+    let nodes = functions.nodes();
+    let joined = nodes.iter().any(|node| matches!(node.op, Op::Apply(Reverse | Append)));
+    let reversed = nodes.iter().any(|node| node.op == Op::Apply(Reverse));
+    let indexed = nodes.iter().any(|node| match node.op {
+        Op::Apply(At | HasIndex | SetAt | Take | Drop) => !terms.is_literal(node.operands[1]),
+        Op::Apply(Sub) => terms.node(node.operands[0]).op == Op::Apply(Length),
+        _ => false,
+    });
+    let never_throws = functions.model.named.contains(&Named::NoThrow).then(|| &functions.outcomes[0]);
+    let assumed =
+        terms.loops(&functions.precondition.iter().chain(never_throws).flat_map(Outcome::parts).collect_vec());
+    let mut laws = Laws::new();
+    for id in functions.loops() {
+        let definition = terms.definition(id);
+        if !definition.over_list {
+            continue;
+        }
+        let mut add = |law, wanted: bool| laws.extend(wanted.then_some((id, law)));
+        add(Law::Unfold, true);
+        add(Law::Append, joined && !terms.reads(id, definition.step.len() + 1));
+        add(Law::Left, joined && definition.flags > 0);
+        for part in 0..definition.step.len() {
+            add(Law::Clear(part), part < definition.flags && assumed.contains(&id));
+            add(Law::Accumulates(part), reversed && terms.accumulates(id, part));
+            add(Law::Short(part), indexed && terms.growth(id, part, definition.step[part]) == Some(1));
+        }
+    }
+    laws
+}
+
+impl Functions<'_> {
+    /// Every subterm of the programs, those in loops included.
+    pub(super) fn nodes(&self) -> Vec<std::rc::Rc<Node>> {
+        let mut roots = self.outcomes.iter().flat_map(Outcome::parts).collect_vec();
+        roots.extend(self.loops().into_iter().flat_map(|id| self.terms.definition(id).step.clone()));
+        self.terms.below(&roots).into_iter().map(|term| self.terms.node(term)).collect()
+    }
+}
+
+impl Terms {
+    /// Whether the term is a variable of the loop's state. The item and the index come after the last.
+    fn is_variable(&self, id: LoopId, part: usize, term: Term) -> bool {
+        self.node(term).op == Op::Local(self.definition(id).parameters.len() + part)
+    }
+
+    fn reads(&self, id: LoopId, part: usize) -> bool {
+        self.below(&self.definition(id).step).into_iter().any(|term| self.is_variable(id, part, term))
+    }
+
+    /// Whether the step pushes onto the variable, and never looks at it.
+    fn accumulates(&self, id: LoopId, part: usize) -> bool {
+        let step = &self.definition(id).step;
+        let tainted = self.containing(step, |term| self.is_variable(id, part, term));
+        let only_adds = |&term: &Term| {
+            let node = self.node(term);
+            let reads = node.operands.iter().map(|operand| tainted.contains(operand)).collect_vec();
+            matches!(
+                (&node.op, &reads[..]),
+                (Op::Local(_), _) | (Op::Apply(Push), [true, false]) | (Op::If, [false, true, true])
+            )
+        };
+        self.sort(step[part]) == Sort::List && tainted.contains(&step[part]) && tainted.iter().all(only_adds)
+    }
+
+    /// How many more items than the variable `list` may have.
+    fn growth(&self, id: LoopId, part: usize, list: Term) -> Option<usize> {
+        let (node, of) = (self.node(list), |list| self.growth(id, part, list));
+        match (&node.op, &node.operands[..]) {
+            (Op::Apply(Push | SetAdd), &[list, _]) => Some(of(list)? + 1),
+            (Op::Apply(SetAt | Take | Drop), &[list, ..]) => of(list),
+            (Op::If, &[_, yes, no]) => Some(of(yes)?.max(of(no)?)),
+            _ => self.is_variable(id, part, list).then_some(0),
+        }
+    }
+
+    /// If the loop is a `map` that ignores the index, what it makes of the item.
+    pub(super) fn mapping(&self, id: LoopId) -> Option<Term> {
+        let definition = self.definition(id);
+        let node = self.node(*definition.step.iter().exactly_one().ok()?);
+        let (Op::Apply(Push), &[list, image]) = (&node.op, &node.operands[..]) else { return None };
+        let looks_back = self.below(&[image]).into_iter().any(|term| self.is_variable(id, 0, term));
+        (self.is_variable(id, 0, list) && !looks_back && !self.reads(id, 2)).then_some(image)
+    }
+}
+
+/// The theorem, and when `grind` is to apply it.
+pub fn state(printer: &Printer, id: LoopId, law: Law) -> String {
+    let text = LoopText::new(printer, id);
+    let (name, binders, tuple) = (&text.name, text.binders(), text.tuple());
+    let variables = || text.state.iter().map(|(name, _)| name.clone());
+    let starting = |part: usize, value: &str| {
+        text.call("", variables().enumerate().map(|(other, name)| if other == part { value.into() } else { name }))
+    };
+    let (run, start) = (text.call("", variables()), format!("({})", names(&text.state, ", ")));
+    let (so_far, of) = (format!("({run} xs)"), |part| projection(part, text.state.len()));
+    let twin = format!("({} ticks)", run.replacen(name, &text.ticking, 1));
+    let by_step = format!("(by grind [{name}.step])");
+    let unlisted = format!("reached {start} (fun s => {}) (fun s => {}) {by_step}", text.over("s"), text.step("s"));
+
+    let theorem = |title: &str, more: &str, claim: String, proof: &str| {
+        format!("theorem {name}.{title} {binders}{more} :\n    {claim} :=\n  {proof}\n")
+    };
+    let rule = |title: &str, more: &str, claim, proof: &str| {
+        theorem(title, more, claim, proof) + &format!("attribute [grind =] {name}.{title}\n")
+    };
+    let on = |title: &str, pattern: String| format!("grind_pattern {name}.{title} => {pattern}\n");
+    let (list, prefix) = (" (xs : Items)", " (seen xs : Items) (h : Prefix seen xs)");
+    match law {
+        Law::Unfold => {
+            let next = format!("{run} (push xs x) = {} x (Num.ofNat (size xs))", text.step(&so_far));
+            rule("on_noItems", "", format!("{run} noItems = {start}"), "by rfl")
+                + &rule("on_push", " (xs : Items) (x : Val)", next, "each_push")
+                + &format!("attribute [grind =] {name}.step.eq_1\n")
+        }
+        Law::Append => {
+            let claim = format!("{run} (append xs ys) = {} ys", text.call("", text.parts(&so_far)));
+            let proof = format!("each_append {start} fun s x => {} x Num.nan", text.step("s"));
+            rule("on_append", " (xs ys : Items)", claim, &proof)
+        }
+        Law::Left => {
+            let left = format!("{list} (h : ({}) = true)", variables().take(text.flags).join(" || "));
+            rule("on_left", &left, format!("{run} xs = {start}"), &format!("each_left fun _ _ => {by_step}"))
+        }
+        Law::Clear(flag) => {
+            let (title, part) = (format!("clear{flag}"), of(flag));
+            let claim = format!("{so_far}{part} = false → ({run} seen){part} = false");
+            theorem(&title, prefix, claim, &format!("each_clear (fun s : {tuple} => s{part}) {by_step} h"))
+                + &on(&title, format!("Prefix seen xs, {run} xs"))
+        }
+        Law::Stays => {
+            let claim = format!("({}) = true → {run} xs = {run} seen", text.over(&format!("({run} seen)")));
+            let proof = format!("each_stays (fun s : {tuple} => {}) {by_step} h", text.over("s"));
+            theorem("stays", prefix, claim, &proof) + &on("stays", format!("Prefix seen xs, {run} xs"))
+        }
+        Law::Accumulates(part) => {
+            let (title, first) = (format!("accumulates{part}"), format!("(push {} y)", text.state[part].0));
+            let afresh = format!("({} xs)", starting(part, "noItems"));
+            let behind = |(other, value)| if other == part { format!("append {first} {value}") } else { value };
+            let claim =
+                format!("{} xs = ({})", starting(part, &first), text.parts(&afresh).enumerate().map(behind).join(", "));
+            let proof = format!(
+                "by induction xs using push_induction <;> simp only [{name}.on_noItems, {name}.on_push, *] <;> js_close"
+            );
+            rule(&title, " (y : Val) (xs : Items)", claim, &proof)
+        }
+        Law::Short(part) => {
+            let (title, length) = (format!("short{part}"), format!("size {so_far}{}", of(part)));
+            let claim = format!("{length} ≤ size {} + size xs", text.state[part].0);
+            let proof = format!("each_short xs (fun s : {tuple} => s{}) (by intros; js_close)", of(part));
+            theorem(&title, list, claim, &proof) + &on(&title, length)
+        }
+        Law::Distinct(part) => {
+            let (title, (first, sort)) = (format!("distinct{part}"), &text.state[part]);
+            let keys = if *sort == Sort::Fields { "fieldKeys" } else { "mapKeys" };
+            let distinct = |collection: &str| format!("distinctKeys ({keys} {collection})");
+            let last = distinct(&format!("{so_far}{}", of(part)));
+            let kept = distinct(&format!("s{}", of(part)));
+            let proof = format!("each_keeps (fun s : {tuple} => {kept} = true) (by intros; js_close)");
+            theorem(&title, list, format!("{} = true → {last} = true", distinct(first)), &proof) + &on(&title, last)
+        }
+        Law::Maps => {
+            let image = printer.terms.mapping(id).into_iter().collect_vec();
+            let locals = text.parameters.iter().chain(&text.state).chain(&text.bound).map(|(name, _)| name.clone());
+            let (bindings, image) = printer.print(&image, &locals.collect_vec());
+            let function = format!("(fun {} : Val => {})", text.bound[0].0, [bindings, image].concat().join("; "));
+            let mapped = format!("({} xs)", starting(0, "noItems"));
+            // The start is no variable here, and `grind` could not guess one.
+            let binders = binders.replace(&format!(" ({} : Items)", text.state[0].0), list);
+            format!(
+                "theorem {name}.length {binders} : size {mapped} = size xs :=\n  size_map xs {function}\n\
+                 theorem {name}.item {binders} (n : Num) : hasIndex {mapped} n = hasIndex xs n ∧\n    \
+                 (hasIndex xs n = true → itemAt {mapped} n = {function} (itemAt xs n)) :=\n  itemAt_map xs n {function}\n"
+            ) + &on("length", format!("size {mapped}"))
+                + &on("item", format!("itemAt {mapped} n"))
+                + &on("item", format!("hasIndex {mapped} n"))
+        }
+        Law::Settles => {
+            let (over, ended) = (text.over(&twin), format!("({run} reached)"));
+            let claim = format!(
+                "∃ n, ∀ ticks, n ≤ size ticks → reached = true → \
+                 {ended}.1 = (!({over})) ∧ (({over}) = true → {ended}.2 = {twin})"
+            );
+            theorem("settles", " (reached : Bool)", claim, &format!("loop_settles {unlisted}"))
+        }
+        Law::Follows => {
+            let claim = format!("reached = true → ({}) = true → {run} reached = (false, {twin})", text.over(&twin));
+            theorem("follows", " (reached : Bool) (ticks : Items)", claim, &format!("loop_follows {unlisted} ticks"))
+        }
+    }
+}
