@@ -21,7 +21,7 @@ pub use check::{Receipt, Rejection};
 use faithful_toolchain::{Cancel, Command, Program, Tool, Toolchain};
 pub use library::library_digest;
 pub use model::{Place, Side};
-pub use run::{Agreement, Conformance};
+pub use run::{Agreement, Conformance, Programs};
 pub use search::{Budget, OpenGoal, Search};
 
 /// Lean could not be run. A proof that fails or takes too long is no error.

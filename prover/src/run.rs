@@ -7,7 +7,21 @@ use itertools::Itertools;
 
 use crate::{Error, Prover, emit::Document, model::Functions, wire::Writer};
 
+/// A backstop for each model. The limit that counts is on [`work`].
 const TIME: Duration = Duration::from_secs(60);
+const MOST_WORK: usize = 2_500_000;
+const LARGE: usize = 20_000;
+const IMPORT: &str = "import Js\n";
+
+/// Lean's compiler makes a branch of each connective, and takes minutes over a definition with thousands. These calls
+/// mean the same, though they evaluate both operands.
+const CONNECTIVES_AS_CALLS: &str = "\
+    @[noinline] def both (a b : Bool) : Bool := a && b\n\
+    @[noinline] def either (a b : Bool) : Bool := a || b\n\
+    @[noinline] def opposite (a : Bool) : Bool := !a\n\
+    local macro_rules | `($a && $b) => `(both $a $b)\n\
+    local macro_rules | `($a || $b) => `(either $a $b)\n\
+    local macro_rules | `(!$a) => `(opposite $a)\n";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Conformance {
@@ -33,39 +47,71 @@ impl Agreement {
     }
 }
 
-impl Prover {
-    /// The first program is the original.
-    pub fn run(&self, model: &Model, programs: &[(&Program, &[Trial])]) -> Result<Conformance, Error> {
-        let document = Document::new(&Functions::new(model, programs.iter().map(|(program, _)| *program)));
-        let folder = tempfile::tempdir()?;
-        fs::write(folder.path().join("Run.lean"), with_main(&document))?;
-        let mut cases = Vec::new();
-        for (program, (_, trials)) in programs.iter().enumerate() {
-            cases.extend(trials.iter().enumerate().map(|(position, trial)| Case::new(program, position, trial)));
-        }
-        let input: String = cases.iter().map(|case| case.question.clone() + "\n").collect();
-        let lean = self.command(faithful_toolchain::Program::Lean, folder.path())?;
-        let output = lean.args(["--run", "Run.lean"]).run(&input, TIME)?;
-        if !output.success() || output.stdout.lines().count() != cases.len() {
-            let said = output.stdout.lines().chain(output.stderr.lines()).find(|line| line.contains(':'));
-            return Ok(Conformance::NoAnswer(format!(
-                "Lean {} on the model. {}",
-                output.end,
-                said.unwrap_or_default()
-            )));
-        }
+/// Programs of one model, each with its trials. The first is the original.
+pub type Programs<'a> = [(&'a Program, &'a [Trial])];
 
-        let mut covered = vec![0; programs.len()];
-        for (case, line) in cases.iter().zip(output.stdout.lines()) {
-            match line.split_once(' ') {
-                Some((typed, answer)) if answer == case.answer => covered[case.program] += usize::from(typed == "1"),
-                _ => return Ok(Conformance::Disagrees { program: case.program, trial: case.position }),
+impl Prover {
+    pub fn run(&self, model: &Model, programs: &Programs) -> Result<Conformance, Error> {
+        Ok(self.run_all(&[(model, programs)])?.remove(0))
+    }
+
+    /// One answer for each model, from one Lean, whose start costs more than most models do.
+    pub fn run_all(&self, models: &[(&Model, &Programs)]) -> Result<Vec<Conformance>, Error> {
+        let folder = tempfile::tempdir()?;
+        let (mut text, mut main) = (String::from(IMPORT), String::from("def main : IO Unit := do\n  pure ()\n"));
+        let mut asked = Vec::new();
+        for (number, (model, programs)) in models.iter().enumerate() {
+            let document = Document::new(&Functions::new(model, programs.iter().map(|(program, _)| *program)));
+            let work = work(&document.text);
+            if work > MOST_WORK {
+                asked.push(None);
+                continue;
             }
+            let (source, calls) = (with_main(&document), if work > LARGE { CONNECTIVES_AS_CALLS } else { "" });
+            text += &format!("namespace M{number}\n{calls}{}end M{number}\n", source.trim_start_matches(IMPORT));
+            main += &format!("  IO.withStdin (.ofHandle (← IO.FS.Handle.mk \"{number}\" .read)) M{number}.main\n");
+            let mut cases = Vec::new();
+            for (program, (_, trials)) in programs.iter().enumerate() {
+                cases.extend(trials.iter().enumerate().map(|(position, trial)| Case::new(program, position, trial)));
+            }
+            let input: String = cases.iter().map(|case| case.question.clone() + "\n").collect();
+            fs::write(folder.path().join(number.to_string()), input)?;
+            asked.push(Some((programs.len(), cases)));
         }
-        Ok(match covered.into_iter().min() {
-            Some(trials @ 1..) => Conformance::Agrees(Agreement { trials }),
-            _ => Conformance::NoAnswer("no test input has the types that the model assumes".into()),
-        })
+        fs::write(folder.path().join("Run.lean"), text + &main)?;
+        let lean = self.command(faithful_toolchain::Program::Lean, folder.path())?;
+        let output = lean.args(["--run", "Run.lean"]).run("", TIME * models.len() as u32)?;
+        let expected: usize = asked.iter().flatten().map(|(_, cases)| cases.len()).sum();
+        if !output.success() || output.stdout.lines().count() != expected {
+            let said = output.stdout.lines().chain(output.stderr.lines()).find(|line| line.contains(':'));
+            let why = format!("Lean {} on the model. {}", output.end, said.unwrap_or_default());
+            return Ok(vec![Conformance::NoAnswer(why); models.len()]);
+        }
+        let mut lines = output.stdout.lines();
+        let answer = |asked: Option<(usize, Vec<Case>)>| match asked {
+            Some((programs, cases)) => judge(programs, &cases, &lines.by_ref().take(cases.len()).collect_vec()),
+            None => Conformance::NoAnswer("the model is too long for Lean to read in a reasonable time".into()),
+        };
+        Ok(asked.into_iter().map(answer).collect())
+    }
+}
+
+/// Lean's time for a definition grows with the square of its lines.
+fn work(text: &str) -> usize {
+    text.split("\ndef ").map(|definition| definition.lines().count().pow(2)).sum()
+}
+
+fn judge(programs: usize, cases: &[Case], lines: &[&str]) -> Conformance {
+    let mut covered = vec![0; programs];
+    for (case, line) in cases.iter().zip(lines) {
+        match line.split_once(' ') {
+            Some((typed, answer)) if answer == case.answer => covered[case.program] += usize::from(typed == "1"),
+            _ => return Conformance::Disagrees { program: case.program, trial: case.position },
+        }
+    }
+    match covered.into_iter().min() {
+        Some(trials @ 1..) => Conformance::Agrees(Agreement { trials }),
+        _ => Conformance::NoAnswer("no test input has the types that the model assumes".into()),
     }
 }
 

@@ -1,5 +1,10 @@
 //! What no command shows: a back end without the tests before it, a model that is wrong, an engine that lives on.
 
+mod alone;
+#[path = "../../../translate/tests/lower/generated.rs"]
+mod generated;
+mod programs;
+
 use std::{
     path::Path,
     sync::{Arc, Mutex},
@@ -12,7 +17,7 @@ use faithful_toolchain::Toolchain;
 
 use crate::{
     Cancel, Client, Command, Engine, Event, Install, Report, Request, Rewrite, Rigour, Stage, Target, Verdict,
-    engine::Job,
+    engine::{Job, Lane, Workers},
     formal::Answer,
     lean,
     original::Original,
@@ -49,19 +54,25 @@ fn check_clamp() -> Request {
     }
 }
 
+/// On a stack as large as a job's.
+fn with_workers<T: Send>(work: impl FnOnce(&Job, &mut Workers) -> T + Send) -> T {
+    let engine = Engine::new().unwrap();
+    let job = engine.job(&check_clamp(), Arc::new(Recorder::default()), &Cancel::new());
+    let run = || job.with_workers(|workers| Ok(work(&job, workers)));
+    std::thread::scope(|scope| Lane::start(scope, run).join()).unwrap()
+}
+
 /// `clamp` against the one in `rewrite`, translated and ready for a back end. No test has compared them.
-fn with_models(rewrite: &str, test: impl FnOnce(&Job, &Comparison, Vec<Trials>, &mut Session, &Function)) {
-    let (request, engine) = (check_clamp(), Engine::new().unwrap());
-    let job = engine.job(&request, Arc::new(Recorder::default()), &Cancel::new());
-    let tree = Tree::on_disk(&request.repo).unwrap();
-    job.with_workers(|workers| {
+fn with_models(rewrite: &str, test: impl FnOnce(&Job, &Comparison, Vec<Trials>, &mut Session, &Function) + Send) {
+    let tree = Tree::on_disk(&check_clamp().repo).unwrap();
+    with_workers(|job, workers| -> crate::Result<()> {
         let original = Original::new(tree.load("original.ts", "clamp")?, &[], &mut workers.compiler)?;
         let rewrite = tree.load(rewrite, "clamp")?;
         let comparison = original.lower_with(&rewrite).unwrap();
         workers.session.load(&original.subject(Some(&rewrite.unit.script())))?;
         let sides = [(Side::Original, &comparison.original), (Side::Rewrite, &comparison.rewrite)];
         let trials = trials::gather(&mut workers.session, &comparison.model, &sides, 1)??;
-        test(&job, &comparison, trials, &mut workers.session, &rewrite);
+        test(job, &comparison, trials, &mut workers.session, &rewrite);
         Ok(())
     })
     .unwrap();
