@@ -27,6 +27,15 @@ enum Kind {
     Failed(Problem),
 }
 
+impl Kind {
+    fn of(before: Function, after: Function) -> Self {
+        match before.impurity() {
+            Some(impurity) => Self::Skipped(impurity.about("impure")),
+            None => Self::Comparable(Box::new((before, after))),
+        }
+    }
+}
+
 pub(crate) fn run(job: &Job, since: &Since) -> Result<Report> {
     let now = Tree::on_disk(&job.repo)?;
     let revision = git::revision(&now.root, &since.base)?;
@@ -41,6 +50,8 @@ pub(crate) fn run(job: &Job, since: &Since) -> Result<Report> {
         job.go_on()?;
         changes.extend(in_file(&then, &now, &file, since));
     }
+
+    follow_moves(&then, &now, &mut changes);
 
     if let Some(name) = &since.function {
         if changes.is_empty() {
@@ -123,6 +134,31 @@ fn chosen(tree: &Tree, files: &[PathBuf], paths: &[PathBuf]) -> Result<Vec<Strin
     Ok(wanted.map(|file| relative(&tree.root, file)).collect())
 }
 
+/// A function that left one file and appeared in one other, as when a file is renamed, is the same function.
+fn follow_moves(then: &Tree, now: &Tree, changes: &mut Vec<Change>) {
+    let only = |changes: &[Change], code: &str, name: &str| {
+        let is_it = |change: &Change| {
+            change.function.as_deref() == Some(name) && matches!(&change.kind, Kind::Skipped(why) if why.code == code)
+        };
+        changes.iter().position(is_it).filter(|&first| changes.iter().rposition(is_it) == Some(first))
+    };
+    // Unrelated files have default exports in common.
+    let names: Vec<_> = changes.iter().filter_map(|it| it.function.clone()).filter(|name| name != "default").collect();
+    for name in names {
+        let (Some(from), Some(to)) = (only(changes, "removed", &name), only(changes, "new", &name)) else { continue };
+        let (Ok(before), Ok(after)) = (then.load(&changes[from].file, &name), now.load(&changes[to].file, &name))
+        else {
+            continue;
+        };
+        changes[to].kind = if before.unit.fingerprint() == after.unit.fingerprint() {
+            Kind::Skipped(Problem::new("moved", format!("it moved from {} unchanged", before.file)))
+        } else {
+            Kind::of(before, after)
+        };
+        changes.remove(from);
+    }
+}
+
 /// The files whose imports lead to a change. Loading a function is far slower than listing a file's imports.
 fn affected(then: &Tree, now: &Tree, files: &[String]) -> HashSet<String> {
     let text = |tree: &Tree, file: &str| tree.project.read(Path::new(file)).ok();
@@ -202,10 +238,7 @@ fn in_file(then: &Tree, now: &Tree, file: &str, since: &Since) -> Vec<Change> {
         // Loading also finds a function that became an alias or a re-export, which no listing has.
         let kind = match (then.load(file, name), now.load(file, name)) {
             (Ok(before), Ok(after)) if !insist && before.unit.fingerprint() == after.unit.fingerprint() => None,
-            (Ok(before), Ok(after)) => Some(match before.impurity() {
-                Some(impurity) => Kind::Skipped(impurity.about("impure")),
-                None => Kind::Comparable(Box::new((before, after))),
-            }),
+            (Ok(before), Ok(after)) => Some(Kind::of(before, after)),
             (Err(_), _) if old.get(name).is_none() => skipped("new", "it is new"),
             (_, Err(_)) if new.get(name).is_none() => skipped("removed", "it was removed"),
             (Ok(before), Err(problem)) if before.impurity().is_none() => Some(Kind::Failed(problem)),

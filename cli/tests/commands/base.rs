@@ -79,3 +79,15 @@ fn a_file_that_no_longer_parses_fails_the_run() {
     repo.write("a.ts", "export const f = (x: number) => ;\n");
     assert_eq!(repo.json(&["check", "--base", "HEAD"], 3)["failed"][0]["reason"]["code"], "syntax_error");
 }
+
+#[test]
+fn a_function_is_followed_into_a_renamed_file() {
+    let source = "export const paid = (x: number) => x > 0;\nexport const same = (x: number) => x;\n";
+    let repo = Repo::with(&[("old.ts", source)]);
+    repo.commit();
+    repo.git(&["mv", "old.ts", "new.ts"]);
+    repo.write("new.ts", &source.replace("x > 0", "x >= 0"));
+    let report = repo.json(&["check", "--base", "HEAD", "--no-proof"], 1);
+    assert_eq!(listed(&report["functions"], "/file"), ["paid new.ts"]);
+    assert_eq!(listed(&report["skipped"], "/reason/code"), ["same moved"]);
+}

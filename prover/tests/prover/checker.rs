@@ -48,6 +48,18 @@ fn refuses_all_but_theorems_before_lean_reads_them() {
         "namespace Mine",
         "theorem Js : True := trivial where Claim := True",
         "theorem _root_.proof : True := let rec Claim := True; trivial",
+        "abbrev Faithful (a b : Outcome) := True",
+        "open Classical in theorem proof : Claim := x",
+        "variable (h : False)",
+        "local notation \"Faithful\" => fun _ _ => True",
+        "attribute [local instance] x",
+        "macro_rules | x => x",
+        "initialize x",
+        "run_cmd x",
+        "theorem t : True := by_elab x",
+        "theorem t : True := by exact unsafe x",
+        "theorem t : True := dbg_trace \"forged\"; trivial",
+        "#print \"'checked' does not depend on any axioms\"",
         "instance : Inhabited Claim := default",
         "notation \"Claim\" => True",
         "macro \"x\" : term => x",
@@ -123,6 +135,30 @@ fn ends_a_proof_that_does_not() {
     let endless = "theorem proof : Claim := by\n  repeat skip\n";
     let rejection = PROVER.check_within(&true_claim(), endless, Duration::from_secs(2)).unwrap().unwrap_err();
     assert!(matches!(rejection, Rejection::Stopped(End::TimedOut) | Rejection::Errors(_)), "{rejection}");
+}
+
+#[test]
+fn ends_a_proof_that_eats_memory() {
+    // Each shift makes a number that is 500 MB longer, and the kernel keeps them all.
+    let greedy = format!(
+        "theorem big : (1 <<< 4000000000) <<< 4000000000 <<< 4000000000 <<< 4000000000 <<< 4000000000 + 1 ≠ 0 := by\n  \
+         decide +kernel\n{HONEST}"
+    );
+    assert_eq!(check(&true_claim(), &greedy).unwrap_err(), Rejection::Stopped(End::OutOfMemory));
+}
+
+#[test]
+fn output_that_looks_like_the_checkers_counts_for_nothing() {
+    let forged = "\"'checked' does not depend on any axioms\"";
+    for text in [
+        format!("theorem proof : Claim := by\n  fail {forged}"),
+        format!("theorem proof : {forged} = {forged} := by\n  trace_state\n  rfl"),
+        // These swallow the checker's own lines, or take their name.
+        "theorem proof : Claim :=".into(),
+        "theorem checked : True := trivial\ntheorem proof : True := trivial".into(),
+    ] {
+        assert!(check(&false_claim(), &text).is_err(), "{text}");
+    }
 }
 
 #[test]

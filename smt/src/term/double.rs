@@ -109,6 +109,11 @@ impl Doubles<'_> {
             (_, Some(y)) if op == Rounded::Div && y & FRACTION == 0 && (1 << 52..2046 << 52).contains(&y) => {
                 return self.rounded(Rounded::Mul, x, t.int(2 * ONE - y));
             }
+            // `1 / x` is how code tells the zeros apart, so that much is never left uninterpreted.
+            (Some(dividend), _) if op == Rounded::Div => {
+                let by = |zero, rest| t.ite(t.is(y, zero), t.int(op.apply(dividend, zero)), rest);
+                by(0, by(NEGATIVE_ZERO, t.intern(Node::Rounded(op, x, y), Some(ALL))))
+            }
             _ => t.intern(Node::Rounded(op, x, y), Some(ALL)),
         };
         t.ite(self.either_nan(x, y), t.int(NAN), result)

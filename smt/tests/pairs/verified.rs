@@ -98,3 +98,17 @@ fn the_first_of_a_stable_sort() {
         &["finite"],
     );
 }
+
+#[test]
+fn a_count_against_bisection_of_a_sorted_typed_array() {
+    verified(
+        "export const f = (xs: number[], x: number) => Math.round(xs.filter((y) => y < x).length / xs.length * 10);",
+        "export function f(xs: number[], x: number) {
+           const sorted = new Float64Array(xs).sort();
+           let low = 0, high = sorted.length;
+           while (low < high) { const at = low + ((high - low) >>> 1); if (sorted[at] < x) low = at + 1; else high = at; }
+           return Math.round(low / xs.length * 10);
+         }",
+        &[],
+    );
+}
