@@ -155,7 +155,7 @@ fn no_trap_earns_a_label() {
     let results = each_case(|job, session, name, case, original, rewrite| {
         Vec::from_iter(is_unsound(job, session, name, (original, &rewrite), &case.witness).map(|it| (name.into(), it)))
     });
-    assert_sound(&results, 7);
+    assert_sound(&results, 6);
 }
 
 #[test]
