@@ -38,7 +38,8 @@ impl Check<'_> {
         let mut left = None;
         let answer =
             self.run(|prover| Ok(self.prove(prover, hints, budget)?.map_err(|open| self.explain(left.insert(open)))));
-        (answer, left)
+        // Nobody can finish a goal that is false.
+        (answer, left.filter(|open| !open.refuted))
     }
 
     pub fn given(&self, proof: &GivenProof) -> Answer<Proof> {
