@@ -9,7 +9,7 @@ use crate::{Error, Prover, emit::Document, model::Functions, wire::Writer};
 
 /// A backstop for each model. The limit that counts is on [`work`].
 const TIME: Duration = Duration::from_secs(60);
-const MOST_WORK: usize = 2_500_000;
+const MOST_WORK: usize = 1_000_000;
 const LARGE: usize = 20_000;
 const IMPORT: &str = "import Js\n";
 
