@@ -51,7 +51,15 @@ fn finds_the_clock_randomness_and_io() {
         ],
     );
     all("global_object", &["const f = () => { globalThis.n = 1 }", "const f = k => globalThis[k]"]);
-    all("unknown_global", &["declare const DEBUG: boolean; const f = () => DEBUG", "const f = () => { leaked = 1 }"]);
+    all(
+        "unknown_global",
+        &[
+            "declare const DEBUG: boolean; const f = () => DEBUG",
+            "const f = () => { leaked = 1 }",
+            "const B = Buffer; const f = s => B.from(s)",
+            "const f = n => new Buffer(n)",
+        ],
+    );
 }
 
 #[test]
@@ -92,6 +100,26 @@ fn finds_writes_however_they_are_spelled() {
             "const f = x => { Math.last = x }",
         ],
     );
+}
+
+#[test]
+fn a_variable_forgets_what_it_held_only_where_it_was_surely_replaced() {
+    let with = |body: &str| format!("const D = {{ x: 0 }}; function f(c) {{ let o = D; {body} }}");
+    for body in ["o = { ...o }; o.x = 1", "if (c) { o = { ...o }; for (;;) o.x++ } return o"] {
+        all("pure", &[&with(body)]);
+    }
+    for body in [
+        "if (c) o = { ...o }; o.x = 1",
+        "o.x = 1; o = { ...o }",
+        "o = { ...o }; while (c) { o.x = 1; o = D }",
+        "o = { ...o }; if (c) { o = {}; [o] = [D] } o.x = 1",
+        "const reset = () => { o = D }; o = { ...o }; reset(); o.x = 1",
+        "write(); o = { ...o }; function write() { o.x = 1 }",
+        "try { c(); o = { ...o } } finally { o.x = 1 }",
+        "switch (c) { case 1: o = { ...o }; case 2: o.x = 1 }",
+    ] {
+        all("writes_module_state", &[&with(body)]);
+    }
 }
 
 #[test]
@@ -151,6 +179,7 @@ fn accepts_tables_that_only_initialisation_writes() {
             "const T = [1]; export const g = () => console.log(T); const f = () => T[0]",
             "class A { n = 0; up() { this.n++ } log() { console.log(this) } } const f = () => new A().up()",
             "const f = (Math, Date) => Math.random() + Date.now() + new globalThis.Date(0).getTime()",
+            "const f = x => typeof Buffer !== 'undefined' && Buffer.isBuffer(x)",
             "enum E { A, B } const f = x => E[x]",
             "const f = () => { let n = 0; return () => n++ }",
         ],

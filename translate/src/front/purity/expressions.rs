@@ -155,7 +155,10 @@ impl<'a> Machine<'a> {
         if matches!(self.objects[cell].kind, Kind::Variable { reassigned: true }) {
             self.note_read(cell, Key::Content);
         }
-        self.get(cell, &Key::Content)
+        match self.replaced.iter().rfind(|(known, _)| *known == cell) {
+            Some(&(_, since)) => union(self.get(cell, &Key::Since(since)), self.get(cell, &Key::Intruded)),
+            None => self.get(cell, &Key::Content),
+        }
     }
 
     pub fn store(&mut self, name: &Ident, values: &Values) {
@@ -163,6 +166,12 @@ impl<'a> Machine<'a> {
             Some(cell) => {
                 self.note_write(cell, Key::Content);
                 self.add(cell, Key::Content, values);
+                if !self.is_own(name) {
+                    self.add(cell, Key::Intruded, values);
+                }
+                for (_, since) in self.replaced.clone().into_iter().filter(|(known, _)| *known == cell) {
+                    self.add(cell, Key::Since(since), values);
+                }
             }
             None => {
                 self.note(Event::Effect(Effect::Global((*name.sym).into())));

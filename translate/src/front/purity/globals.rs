@@ -3,7 +3,7 @@
 use super::calls::Arguments;
 use super::heap::*;
 
-const STANDARD: &str = "AggregateError Array ArrayBuffer BigInt BigInt64Array BigUint64Array Boolean DataView Date Error \
+const STANDARD: &str = "AggregateError Array ArrayBuffer BigInt BigInt64Array BigUint64Array Boolean Buffer DataView Date Error \
     EvalError Float16Array Float32Array Float64Array Function Infinity Int16Array Int32Array Int8Array Intl Iterator JSON \
     Map Math NaN Number Object Promise Proxy RangeError ReferenceError Reflect RegExp Set String Symbol SyntaxError \
     TextDecoder TextEncoder TypeError URIError URL URLSearchParams Uint16Array Uint32Array Uint8Array Uint8ClampedArray \
@@ -17,6 +17,8 @@ pub(crate) fn is_standard_global(name: &str) -> bool {
 /// The members of standard globals that are not pure. `*` is a computed name.
 pub(super) fn is_effect(path: &str) -> bool {
     matches!(path, "Math.random" | "Math.*" | "Date.now" | "Date.*" | "URL.createObjectURL" | "URL.revokeObjectURL")
+        // Code that runs anywhere asks whether it was given one. The sandbox has no more of `Buffer` than that.
+        || path.strip_prefix("Buffer.").is_some_and(|name| name != "isBuffer")
         // `RegExp.$1` and its kin hold the last match of any regex.
         || path.strip_prefix("RegExp.").is_some_and(|name| !matches!(name, "prototype" | "escape" | "name"))
 }
@@ -27,7 +29,7 @@ impl Machine<'_> {
         let (owner, name) = path.split_once('.').unwrap_or((path, ""));
         let none = Values::new();
         match (owner, name) {
-            ("Function", "") => self.note(Event::Effect(Effect::Global(owner.into()))),
+            ("Function" | "Buffer", "") => self.note(Event::Effect(Effect::Global(owner.into()))),
             ("Promise", _) => {
                 self.note(Event::Effect(Effect::Asynchronous));
                 self.release(&arguments.all(), site);
@@ -95,7 +97,7 @@ impl Machine<'_> {
                 self.add(copy, Key::Any, &union(one(copy), revived.clone()));
                 return if name == "stringify" { Values::new() } else { union(one(copy), revived) };
             }
-            ("Error", "captureStackTrace") | ("Array" | "ArrayBuffer", _) | ("Boolean", _) => {}
+            ("Error", "captureStackTrace") | ("Array" | "ArrayBuffer" | "Boolean" | "Buffer", _) => {}
             (_, "") if owner.ends_with("Error") => return one(self.container(site, Kind::Plain, &arguments.all())),
             _ => {
                 self.convert(&arguments.all(), site);

@@ -60,6 +60,10 @@ pub(super) enum Key {
     Accessor(Option<Rc<str>>),
     /// What a variable holds, a frame returns, or a bound function calls.
     Content,
+    /// What a variable can hold from the assignment at this place to the end of its block.
+    Since(Site),
+    /// What functions other than its own put into a variable.
+    Intruded,
     Argument(usize),
     This,
     Super,
@@ -189,6 +193,8 @@ pub(super) struct Machine<'a> {
     pub span: Span,
     /// Regexes whose `lastIndex` an earlier statement of an enclosing block has set.
     pub rewound: Vec<Id>,
+    /// Variables that an earlier statement of an enclosing block has replaced, each with that statement.
+    pub replaced: Vec<(usize, Site)>,
     /// Built-in calls in progress, which can reach each other through the heap.
     pub active: Vec<Value>,
 }
@@ -211,6 +217,7 @@ impl<'a> Machine<'a> {
             scope: 0,
             span: Span::default(),
             rewound: Vec::new(),
+            replaced: Vec::new(),
             active: Vec::new(),
         }
     }

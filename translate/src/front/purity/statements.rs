@@ -69,7 +69,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn block(&mut self, stmts: &'a [Stmt]) {
-        let outer = self.rewound.len();
+        let outer = (self.rewound.len(), self.replaced.len());
         for stmt in stmts {
             match rewind(stmt) {
                 Some((regex, position)) if self.is_regex(regex) => {
@@ -78,10 +78,27 @@ impl<'a> Machine<'a> {
                     let held = self.load(&regex.to_id());
                     self.use_regexes(&held, "rewound");
                 }
-                _ => self.statement(stmt),
+                _ => match replacement(stmt).filter(|(name, _)| self.is_own(name)) {
+                    Some((name, value)) => {
+                        let values = self.eval(value);
+                        let cell = self.variable(&name.to_id());
+                        // An earlier replacement in this block is never looked at again.
+                        let mut own = self.replaced.split_off(outer.1);
+                        own.retain(|(known, _)| Some(*known) != cell);
+                        self.replaced.extend(own.into_iter().chain(cell.map(|cell| (cell, site(stmt)))));
+                        self.store(name, &values);
+                    }
+                    None => self.statement(stmt),
+                },
             }
         }
-        self.rewound.truncate(outer);
+        self.rewound.truncate(outer.0);
+        self.replaced.truncate(outer.1);
+    }
+
+    /// Whether it is a parameter or a local of the running frame.
+    pub fn is_own(&self, name: &Ident) -> bool {
+        self.frames[self.running].locals.contains(&name.to_id())
     }
 
     fn is_regex(&mut self, name: &Ident) -> bool {
@@ -250,6 +267,12 @@ fn rewind(stmt: &Stmt) -> Option<(&Ident, &Expr)> {
     let assignment = stmt.as_expr()?.expr.as_assign().filter(|assignment| assignment.op == AssignOp::Assign)?;
     let target = assignment.left.as_simple()?.as_member()?;
     (static_key(&target.prop)? == "lastIndex").then_some((target.obj.as_ident()?, &*assignment.right))
+}
+
+/// The parts of `name = value;`.
+fn replacement(stmt: &Stmt) -> Option<(&Ident, &Expr)> {
+    let assignment = stmt.as_expr()?.expr.as_assign().filter(|assignment| assignment.op == AssignOp::Assign)?;
+    Some((&assignment.left.as_ident()?.id, &*assignment.right))
 }
 
 fn parameters(constructor: &Constructor) -> impl Iterator<Item = &Pat> {
