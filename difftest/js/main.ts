@@ -1,6 +1,6 @@
 // The tester's worker.
 
-import { serve } from "../../sandbox/js/channel.ts";
+import { cpuMs, serve } from "../../sandbox/js/channel.ts";
 import type { Signature, Wire } from "../../sandbox/js/wire.ts";
 import { Domain } from "./inputs/domain.ts";
 import type { Mined } from "./inputs/mined.ts";
@@ -31,6 +31,7 @@ type Request =
   | { task: "replaySample"; budget: Budget; expression: string }
   | { task: "runs"; side: "original" | "rewrite"; count: number; seed: number }
   | { task: "oracle"; code: Code; operands: Wire[] }
+  | { task: "processorMs" }
   | { task: "testable"; seed: number }
   | { task: "sample"; size: number; seed: number };
 
@@ -88,6 +89,8 @@ function perform(request: Request): unknown {
       if (!opaques.has(code.plain)) opaques.set(code.plain, new Side("opaque code", code, "instrumented"));
       return consult(opaques.get(code.plain)!, operands);
     }
+    case "processorMs":
+      return cpuMs();
     case "testable": {
       const alone = survey(request.seed, ({ returned }) => returned > 0);
       return alone.returned > 0 ? undefined : doubtOf(alone);

@@ -229,6 +229,11 @@ impl Session {
         self.ask(json!({ "task": "sample", "size": size, "seed": seed }))
     }
 
+    /// How much of it the current worker has used.
+    pub fn processor_time(&mut self) -> Result<Duration, Error> {
+        self.ask(json!({ "task": "processorMs" })).map(|ms: f64| Duration::from_secs_f64(ms / 1000.0))
+    }
+
     fn loaded(&self) -> Result<&Loaded, Error> {
         self.loaded.as_ref().ok_or(Error::NotLoaded("function"))
     }

@@ -99,6 +99,9 @@ pub enum Type {
     /// A type of which no value can be built, as TypeScript prints it.
     Unsupported {
         text: String,
+        /// If every value is an object: those of its fields that are plain data. Tests may use a stand-in with these.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        fields: Option<Vec<Property>>,
     },
 }
 

@@ -81,7 +81,7 @@ export type Type =
   | { kind: "function"; call: Overload }
   | { kind: "generic"; name: string; constraint: Type }
   | { kind: "named"; definition: number }
-  | { kind: "unsupported"; text: string };
+  | { kind: "unsupported"; text: string; fields?: Property[] };
 
 export function encodeString(text: string): WireString {
   return /\p{Surrogate}/u.test(text) ? text.split("").map((unit) => unit.charCodeAt(0)) : text;

@@ -73,7 +73,9 @@ export function callback(generator: Generator, call: Overload, depth: number): S
   if (random.chance(0.4) && !domain.assumes("pure-callbacks")) {
     return make(`((n) => () => ${holes(count)}[n++ % ${count}])(0)`, replies(count), "counts");
   }
-  if (random.chance(0.3) || call.parameters.length === 0) return constantCallback(generator.value(call.result, depth));
+  if (random.chance(0.3) || call.parameters.length === 0 || !domain.isTransparent) {
+    return constantCallback(generator.value(call.result, depth));
+  }
   return make(`(a) => ${holes(count)}[${DIGEST} % ${count}]`, replies(count));
 }
 

@@ -4,8 +4,14 @@ import { argumentsOf, type Signature, type Type } from "../../../sandbox/js/wire
 import type { Named } from "../values/assumptions.ts";
 import { followUpTypes, type Input, inputType } from "../values/input.ts";
 import { isShape } from "../values/shape.ts";
-import { type Place, Types, valueAt } from "../values/types.ts";
+import { NUMBER, type Place, Types, valueAt } from "../values/types.ts";
 import type { Mined } from "./mined.ts";
+
+function requiredParts(type: Type): Type[] {
+  if (type.kind === "tuple") return type.elements.slice(0, type.required);
+  if (type.kind === "object") return type.properties.filter(({ optional }) => !optional).map(({ type }) => type);
+  return type.kind === "function" && type.call.result.kind !== "never" ? [type.call.result] : [];
+}
 
 export class Domain {
   readonly types: Types;
@@ -20,29 +26,78 @@ export class Domain {
   readonly signature: Signature;
   readonly mined: Mined;
   readonly named: readonly Named[];
+  /** The definitions of which every value holds another, so that the only values are cyclic. */
+  readonly knots = new Set<number>();
+  /** What a value of any type is most likely to be, if the original walks in circles. */
+  readonly ring: Type | undefined;
   readonly #heights = new Map<Type, number>();
-  readonly #definitionHeights: number[];
+  #definitionHeights: number[] = [];
+  #hasStandIns = false;
 
   constructor(signature: Signature, mined: Mined, named: readonly Named[]) {
     this.signature = signature;
     this.mined = mined;
     this.named = named;
-    this.types = new Types(signature.definitions);
+    this.types = new Types([...signature.definitions]);
+    if (mined.links.length > 0) {
+      const ring: Type = this.ring = { kind: "named", definition: signature.definitions.length };
+      const properties = [...new Set([...mined.links, ...mined.names.slice(0, 16)])]
+        .map((name) => ({ name, type: mined.links.includes(name) ? ring : NUMBER, optional: false }));
+      this.types.definitions.push({ kind: "object", properties, index: null });
+    }
     this.inputType = inputType(signature);
     this.followUps = followUpTypes(signature);
 
-    this.#definitionHeights = signature.definitions.map(() => Infinity);
-    for (let changed = true; changed;) {
-      changed = false;
-      this.#heights.clear();
-      signature.definitions.forEach((type, i) => {
-        changed ||= this.height(type) < this.#definitionHeights[i]!;
-        this.#definitionHeights[i] = this.height(type);
-      });
+    this.types.definitions.forEach((type, i) => {
+      if (type.kind === "object" && this.#needs(type, type, new Set())) this.knots.add(i);
+    });
+    for (let before = Infinity; this.knots.size < before;) {
+      before = this.knots.size;
+      this.#measureDefinitions();
+      for (const i of this.knots) if (this.height(this.types.definitions[i]!) === Infinity) this.knots.delete(i);
     }
     const overloads = signature.overloads.map(argumentsOf);
     this.overloads = overloads.filter((type) => this.height(type) < Infinity);
     for (const overload of overloads) this.#noteUnbuilt(overload, true, new Set());
+  }
+
+  /** Whether every value of `holder` holds one of `held`. */
+  #needs(holder: Type, held: Type, seen: Set<Type>): boolean {
+    const leads = (part: Type): boolean => {
+      const type = this.types.resolve(part);
+      if (type.kind === "union") return type.members.every(leads);
+      return type === held || (!seen.has(type) && this.#needs(type, held, seen.add(type)));
+    };
+    return requiredParts(holder).some(leads);
+  }
+
+  #measureDefinitions(): void {
+    const { definitions } = this.types;
+    this.#definitionHeights = definitions.map((_, i) => this.knots.has(i) ? 1 : Infinity);
+    for (let changed = true; changed;) {
+      changed = false;
+      this.#heights.clear();
+      definitions.forEach((type, i) => {
+        changed ||= this.height(type) < this.#definitionHeights[i]!;
+        this.#definitionHeights[i] = Math.min(this.height(type), this.#definitionHeights[i]!);
+      });
+    }
+  }
+
+  /** Whether a callback can read all of whatever it is given. */
+  get isTransparent(): boolean {
+    return this.knots.size === 0 && !this.#hasStandIns;
+  }
+
+  /** The members of a union of which values are made. A stand-in is the last resort. */
+  choices(members: Type[]): Type[] {
+    const real = members.filter((member) => this.types.resolve(member).kind !== "unsupported");
+    return real.some((member) => this.#isSubstantial(member)) ? real : members;
+  }
+
+  #isSubstantial(type: Type): boolean {
+    return !["undefined", "null", "unsupported"].includes(this.types.resolve(type).kind) &&
+      this.height(type) < Infinity;
   }
 
   assumes(name: Named): boolean {
@@ -57,11 +112,11 @@ export class Domain {
   }
 
   #measure(type: Type): number {
-    const around = (parts: Type[]) => 1 + Math.max(0, ...parts.map((part) => this.height(part)));
     switch (type.kind) {
       case "never":
-      case "unsupported":
         return Infinity;
+      case "unsupported":
+        return type.fields ? 1 : Infinity;
       case "named":
         return this.#definitionHeights[type.definition]!;
       case "generic":
@@ -69,11 +124,9 @@ export class Domain {
       case "union":
         return Math.min(...type.members.map((member) => this.height(member)));
       case "tuple":
-        return around(type.elements.slice(0, type.required));
       case "object":
-        return around(type.properties.filter(({ optional }) => !optional).map(({ type }) => type));
       case "function":
-        return type.call.result.kind === "never" ? 1 : around([type.call.result]);
+        return 1 + Math.max(0, ...requiredParts(type).map((part) => this.height(part)));
       case "array":
       case "set":
       case "map":
@@ -86,13 +139,12 @@ export class Domain {
   #noteUnbuilt(type: Type, alone: boolean, seen: Set<Type>): void {
     if (type.kind === "unsupported") {
       this.unbuilt.add(type.text);
+      this.#hasStandIns ||= type.fields !== undefined;
       if (alone) this.starved.add(type.text);
     }
     if (seen.has(type)) return;
     seen.add(type);
-    const substantial = (member: Type) =>
-      member.kind !== "undefined" && member.kind !== "null" && this.height(member) < Infinity;
-    const replaceable = type.kind === "union" && type.members.some(substantial);
+    const replaceable = type.kind === "union" && type.members.some((member) => this.#isSubstantial(member));
     for (const part of this.types.partsOf(type)) this.#noteUnbuilt(part, alone && !replaceable, seen);
   }
 

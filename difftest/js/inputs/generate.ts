@@ -58,6 +58,8 @@ export class Generator {
   readonly #strings: string[] = [];
   /** What each type parameter stands for in this input. */
   readonly #bindings = new Map<string, Type>();
+  /** The ring of each knotted type, and whether it is still being filled. */
+  readonly #rings = new Map<number, { nodes: Shape[]; open: boolean }>();
   /** Collections are empty once this many more values have been made. */
   #room: number;
   #nextLength: number | undefined;
@@ -134,6 +136,7 @@ export class Generator {
       case "union":
         return this.#member(type.members, depth);
       case "named":
+        if (this.domain.knots.has(type.definition)) return this.#knot(type.definition, depth);
         return this.value(this.domain.types.resolve(type), depth);
       case "generic":
         return this.value(this.#binding(type.name, type.constraint), depth);
@@ -144,9 +147,9 @@ export class Generator {
         );
       case "undefined":
       case "never":
-      case "unsupported":
         return undefined;
     }
+    if (this.domain.height(type) === Infinity) return undefined;
     if (this.style.aliases > 0 && random.chance(this.style.aliases)) {
       const earlier = random.pick(this.made.filter(([, other]) => keyOf(other) === keyOf(type)));
       if (earlier) return earlier[0];
@@ -199,9 +202,37 @@ export class Generator {
     return depth > MAX_DEPTH || this.#room < 0;
   }
 
-  #member(members: Type[], depth: number): Value {
+  /** A node of a ring. The fields that hold nodes lead forward and back in turn, as `next` and `previous` do. */
+  #knot(definition: number, depth: number): Shape {
+    const { random, domain } = this;
+    const known = this.#rings.get(definition);
+    if (known && (known.open || this.#cramped(depth) || random.chance(0.7))) return random.pick(known.nodes);
+    const type = domain.types.definitions[definition] as Type & { kind: "object" };
+    const size = this.#rings.size > 1 ? 1 : random.between(1, Math.min(this.style.maxLength, 8));
+    const ring = { nodes: Array.from({ length: size }, () => record([], []).with({ knot: true })), open: true };
+    this.#rings.set(definition, ring);
+    const links = type.properties.filter((it) => it.type.kind === "named" && it.type.definition === definition);
+    ring.nodes.forEach((node, at) => {
+      const { keys, items } = this.#record(type, depth + 1);
+      node.keys = keys;
+      node.items = items.map((item, i) => {
+        const nth = links.findIndex(({ name }) => name === keys[i]);
+        return nth < 0 ? item : ring.nodes.at(nth % 2 === 0 ? (at + 1) % size : at - 1);
+      });
+    });
+    ring.open = false;
+    return ring.nodes[0]!;
+  }
+
+  #standIn({ text, fields = [] }: Type & { kind: "unsupported" }, depth: number): Shape {
+    const limit = this.#cramped(depth) ? 0 : Number.MAX_VALUE;
+    const known = fields.filter(({ type }) => this.domain.height(type) <= limit);
+    return record(known.map(({ name }) => name), known.map(({ type }) => this.value(type, depth))).with({ tag: text });
+  }
+
+  #member(all: Type[], depth: number): Value {
     const { domain, random } = this;
-    const element = iteratedType(members);
+    const [members, element] = [domain.choices(all), iteratedType(all)];
     if (element && random.chance(0.25)) return new Shape("iterator", this.#elements(element, depth + 1));
     const limit = this.#cramped(depth) ? Math.min(...members.map((member) => domain.height(member))) : Number.MAX_VALUE;
     return this.value(random.pick(members.filter((member) => domain.height(member) <= limit)), depth);
@@ -229,13 +260,15 @@ export class Generator {
     let bound = this.#bindings.get(name);
     if (bound === undefined) {
       bound = domain.types.resolve(constraint);
-      if (bound.kind === "any") {
+      if (bound.kind === "object") bound = constraint;
+      if (bound.kind === "any" && domain.ring && random.chance(0.4)) bound = domain.ring;
+      else if (bound.kind === "any") {
         const numbers: Type = { kind: "array", element: NUMBER };
         bound = random.chance(0.1)
           ? random.pick(RARITIES)
           : random.pick([NUMBER, NUMBER, NUMBER, STRING, STRING, this.#usedShape(), ANY_PRIMITIVE, MIXTURE, numbers]);
       } else if (bound.kind === "union" && random.chance(0.6)) {
-        const member = random.pick(bound.members);
+        const member = random.pick(domain.choices(bound.members));
         if (member.kind !== "literal" && domain.height(member) <= 1) bound = member;
       }
       this.#bindings.set(name, bound);
@@ -333,6 +366,8 @@ export class Generator {
         return this.#tuple(type, depth - 1);
       case "object":
         return this.#record(type, depth);
+      case "unsupported":
+        return this.#standIn(type, depth);
       case "date":
         return new Shape("date", [random.chance(0.8) ? time(random) : this.number()]);
       case "regExp":

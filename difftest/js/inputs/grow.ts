@@ -14,6 +14,8 @@ const [NUMBER_COUNTERS, STRING_COUNTERS] = [countersOf("number"), countersOf("st
 /** `same` repeats one element, `varied` changes some of its leaves, and the others make all of them distinct. */
 export type Filling = "same" | "varied" | "ascending" | "scattered";
 
+export const FILLINGS: Filling[] = ["ascending", "same", "scattered", "ascending", "varied", "same", "varied"];
+
 export interface Growth {
   size: number;
   filling: Filling;
@@ -23,9 +25,10 @@ export interface Growth {
   keep: boolean;
 }
 
-/** Copies without sharing, and puts counters in place of leaves. */
+/** Copies without sharing, and puts counters in place of leaves. A cycle has no such copy. */
 function template(generator: Generator, value: Value, type: Type, filling: Filling, isKey = false): Value {
   const { random, domain } = generator;
+  if (shapesOf(value).some(({ knot }) => knot)) return undefined;
   const unshare = (it: Value): Value => {
     if (!isShape(it)) return it;
     const twin = copy(it);
@@ -76,7 +79,7 @@ function growCollection(generator: Generator, shape: Shape, type: Type, { size, 
   });
   const series = new Shape("series", items).with({ count: size });
   // Large inputs of bulky elements take long to build, and show nothing that lean ones do not.
-  if (size * shapesOf(series).length > 1_000_000) return false;
+  if (size * shapesOf(series).filter(({ kind }) => kind !== "counter").length > 1_000_000) return false;
   if (type.kind === "tuple") shape.items.push(series);
   else if (!keep || shape.kind === "map") shape.items = [series];
   else shape.items.splice(random.pick([0, 0, shape.items.length, random.below(shape.items.length)]), 0, series);
@@ -94,6 +97,17 @@ function longText(generator: Generator, text: string, { size, filling, keep }: G
   const cut = random.chance(0.6) ? 0 : random.below(kept.length + 1);
   const count = Math.max(1, Math.ceil((size - cut - random.below(kept.length - cut + 1)) / unit.length));
   return new Shape("text", [kept.slice(0, cut), unit, kept.slice(cut)]).with({ count });
+}
+
+/** The input with one string padded, so that what it held lies across the position `size`. */
+export function straddling({ random, domain }: Generator, parent: Input, size: number): Input | undefined {
+  const input = copy(parent);
+  const place = random.pick(domain.leaves(input, "string"));
+  if (place === undefined) return undefined;
+  const text = random.chance(0.8) ? valueAt(place) as string : random.pick(["\u{1f600}", "\r\n"]);
+  const count = size - random.between(1, Math.min(size, text.length) - 1);
+  place.holder.items[place.index] = new Shape("text", ["", random.pick([..."xx 0"]), text]).with({ count });
+  return input;
 }
 
 /** Small values of a recursive type, each with an `inner` where the type recurs. */

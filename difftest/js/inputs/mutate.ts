@@ -17,12 +17,17 @@ import {
 import { type Place, valueAt } from "../values/types.ts";
 import { type Generator, keyOf } from "./generate.ts";
 import { adjacent } from "./numbers.ts";
+import { matching } from "./regex.ts";
 import { variantOf } from "./strings.ts";
 
 const MAX_ITEMS = 160;
 
 function nearby(generator: Generator, value: number | string): number | string {
   const { random, domain } = generator;
+  const { regexes } = domain.mined;
+  if (typeof value === "string" && regexes.length > 0 && random.chance(0.2)) {
+    return matching(random.pick(regexes).source, random);
+  }
   if (typeof value === "string") return variantOf(value, random, () => generator.string()).slice(0, 400);
   const constant = random.pick(domain.mined.numbers) ?? 1;
   return random.pick([
@@ -88,10 +93,10 @@ function changePlace(generator: Generator, input: Input, place: Place, places: P
     else put(next);
   } else if (isShape(value) && isCollection(value) && random.chance(0.85)) {
     rearrange(generator, value, place.actual);
-  } else if (isShape(value) && isRecord(value) && value.keys.length > 0 && random.chance(0.3)) {
+  } else if (isShape(value) && isRecord(value) && !value.tag && value.keys.length > 0 && random.chance(0.3)) {
     const at = random.below(value.keys.length);
     const key = generator.string();
-    if (random.chance(0.5) && !value.keys.includes(key)) value.keys = value.keys.with(at, key);
+    if (random.chance(0.5) && !value.keys.includes(key) && !value.knot) value.keys = value.keys.with(at, key);
     else {
       value.keys = value.keys.toSpliced(at, 1);
       value.items.splice(at, 1);
@@ -99,35 +104,6 @@ function changePlace(generator: Generator, input: Input, place: Place, places: P
   } else {
     put(generator.value(place.type, 2));
   }
-}
-
-/** Letters whose other case is longer, or does not map back. */
-const CASE_ODDITIES = [..."\xdf\u0130\u0131\u017f\u03a3\u212a\ufb01\xe9"];
-
-/** Two strings that some normalisation makes equal, or a key made of their ends. */
-function normalisedTwins(generator: Generator, input: Input): boolean {
-  const { random, domain } = generator;
-  const [first, second] = random.shuffled(domain.leaves(input, "string"));
-  if (!first || !second) return false;
-  const length = random.pick(domain.mined.numbers.filter((it) => Number.isInteger(it) && it >= 4 && it <= 1024));
-  if (length && random.chance(0.3)) {
-    const [before, after] = ["a".repeat(length), "a".repeat(random.pick([0, length]))];
-    first.holder.items[first.index] = `${before}a${after}`;
-    second.holder.items[second.index] = `${before}b${after}`;
-    return true;
-  }
-  const text = random.pick(["", "a"]) + (random.chance(0.7) ? random.pick(CASE_ODDITIES) : generator.string());
-  const [lower, upper] = [text.toLowerCase(), text.toUpperCase()];
-  first.holder.items[first.index] = text;
-  second.holder.items[second.index] = random.pick([
-    lower,
-    lower,
-    upper,
-    upper.toLowerCase(),
-    text.normalize("NFD"),
-    `${text} `,
-  ]);
-  return true;
 }
 
 /** Two objects whose numbers pack into one key, as in `x * 1000 + y` or `x << 16 | y`. */
@@ -154,7 +130,6 @@ export function mutated(generator: Generator, parent: Input): Input {
   const { random, domain } = generator;
   const input = copy(parent);
   generator.recall(input);
-  if (random.chance(0.06) && normalisedTwins(generator, input)) return input;
   if (random.chance(0.06) && packedTwins(generator, domain.places(input))) return input;
   for (let changes = random.pick([1, 1, 1, 2, 3]); changes > 0; changes--) {
     // An alias of what the last change made could end up inside it.

@@ -2,7 +2,8 @@
 
 import type { Random } from "./random.ts";
 
-type Part = (random: Random, groups: string[]) => string;
+/** `groups[0]`, if there is one, is what groups that capture should hold. */
+type Part = (random: Random, groups: (string | undefined)[]) => string;
 
 const ALPHABET = [
   ...Array.from({ length: 95 }, (_, i) => String.fromCharCode(32 + i)),
@@ -46,7 +47,8 @@ function parse(source: string): Part {
       const number = mark === "" || mark.endsWith(">") ? ++groupCount : 0;
       const inside = alternatives();
       take(/^\)/);
-      return /[=!]$/.test(mark) ? () => "" : (random, groups) => groups[number] = inside(random, groups);
+      if (/[=!]$/.test(mark)) return () => "";
+      return number === 0 ? inside : (random, groups) => groups[number] = groups[0] ?? inside(random, groups);
     }
     const text = take(ATOM)![0];
     if (/^(\^|\$|\\[bBk].*)$/.test(text)) return () => "";
@@ -81,7 +83,7 @@ function parse(source: string): Part {
 
 const parsed = new Map<string, Part>();
 
-export function matching(source: string, random: Random): string {
+export function matching(source: string, random: Random, captured?: string): string {
   if (!parsed.has(source)) parsed.set(source, parse(source));
-  return parsed.get(source)!(random, []);
+  return parsed.get(source)!(random, [captured]);
 }

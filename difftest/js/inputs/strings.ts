@@ -107,14 +107,33 @@ const coded: StringFamily = (random, mined) =>
   });
 
 /** Every character that `trim` or `\s` takes, and some that look as if they would. */
-const SPACES = [
+export const SPACES = [
   ..."\t\n\v\f\r \x1c\x1f\x85\xa0\u1680\u180e\u2000\u2007\u200a\u200b\u2028\u2029\u202f\u205f\u3000\ufeff",
 ];
 /** Case mappings that change length or depend on context, combining marks, other digits, and the ends of the ranges. */
-const LETTERS = [
+export const LETTERS = [
   ..."\xe9\xc9\xdf\xb5\xff\u0100\u0130\u0131\u0149\u017f\u01c5\u0301\u03a3\u03c2\u0660\u07ff\u0800\u1e9e\u212a\u4e2d\ufb01\uff21\uff5e\ufffd\uffff\x7f\x80\0",
 ];
-const SURROGATES = ["\u{1f600}", "\u{1f600}", "\u{1f601}", "\u{10400}", "\u{10ffff}", "\ud83d", "\ude00", "\uffff"];
+export const SURROGATES = [
+  "\u{1f600}",
+  "\u{1f600}",
+  "\u{1f601}",
+  "\u{10400}",
+  "\u{10ffff}",
+  "\ud83d",
+  "\ude00",
+  "\uffff",
+];
+
+export const LINE_ENDS = ["\r\n", "\r", "\r", "\n\n", "\n\r", "\r\r\n", "\u2028", "\u2029", "\x85", "\v", "\f"];
+
+/** Some are blank, some indented, and the last may have no end. */
+const lines: StringFamily = (random, mined, earlier) => {
+  const end = random.pick(["\n", "\n", "\r\n"]);
+  const part = () => random.pick([letter, tokens, patterned])(random, mined, earlier).slice(0, 12);
+  const line = () => random.pick(["", "", " ", "\t"]) + (random.pick(mined.strings) ?? "") + part();
+  return joined(random.between(1, 3), () => random.pick([line, part])() + end) + random.pick([() => "", line])();
+};
 
 const among = (characters: string[]): StringFamily => (random) =>
   joined(
@@ -177,6 +196,7 @@ export const ORDINARY_STRINGS = [
 
 export const ALL_STRINGS = [
   ...ORDINARY_STRINGS,
+  lines,
   ascii,
   punctuated,
   everyday,

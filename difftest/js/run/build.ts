@@ -18,6 +18,9 @@ export class Builder {
   /** The buffers of input typed arrays. */
   readonly buffers = new Set<unknown>();
   readonly built = new Map<Shape, unknown>();
+  /** The fields behind each stand-in. */
+  readonly behind = new Map<unknown, object>();
+  readonly #unfilled: Shape[] = [];
   readonly #home: Home;
   readonly #watch: (callback: Callable) => Callable;
   readonly #numbered: boolean;
@@ -33,6 +36,12 @@ export class Builder {
   }
 
   build(value: Value): unknown {
+    const made = this.#build(value);
+    for (let knot; (knot = this.#unfilled.pop());) this.#fill(this.built.get(knot) as Record<string, unknown>, knot);
+    return made;
+  }
+
+  #build(value: Value): unknown {
     if (!isShape(value)) return value;
     const { guest } = this.#home;
     switch (value.kind) {
@@ -45,10 +54,11 @@ export class Builder {
       case "inherited":
         return guest.inherited[guest.inheritedNames.indexOf(value.tag)];
     }
-    let made = this.#repeating > 0 ? undefined : this.built.get(value);
+    const once = this.#repeating === 0 || value.knot;
+    let made = once ? this.built.get(value) : undefined;
     if (made === undefined) {
       made = this.#make(value);
-      if (this.#repeating === 0) this.built.set(value, made);
+      if (once) this.built.set(value, made);
       if (this.#numbered && value.kind !== "chain") this.origins.set(made, this.origins.size);
     }
     return made;
@@ -87,10 +97,10 @@ export class Builder {
     for (const item of items) {
       if (!isShape(item)) list[length++] = item;
       else if (item.kind === "hole") list.length = ++length;
-      else if (item.kind !== "series") list[length++] = this.build(item);
+      else if (item.kind !== "series") list[length++] = this.#build(item);
       else {
         this.#repeat(item.count, () => {
-          for (const part of item.items) list[length++] = this.build(part);
+          for (const part of item.items) list[length++] = this.#build(part);
         });
       }
     }
@@ -106,24 +116,27 @@ export class Builder {
     this.#repeating--;
   }
 
+  #fill(object: Record<string, unknown>, { keys, items }: Shape): void {
+    for (let i = 0; i < keys.length; i++) {
+      const value = this.#build(items[i]);
+      if (keys[i] !== "__proto__") object[keys[i]!] = value;
+      else Object.defineProperty(object, "__proto__", { value, enumerable: true, writable: true, configurable: true });
+    }
+  }
+
   #make(shape: Shape): unknown {
     const { guest, realm, templates } = this.#home;
-    const { kind, items, keys, tag } = shape;
+    const { kind, items, tag } = shape;
     switch (kind) {
       case "object":
       case "bare": {
         const object = kind === "bare" ? guest.bare() : guest.object();
-        for (let i = 0; i < keys.length; i++) {
-          const value = this.build(items[i]);
-          if (keys[i] !== "__proto__") object[keys[i]!] = value;
-          else {Object.defineProperty(object, "__proto__", {
-              value,
-              enumerable: true,
-              writable: true,
-              configurable: true,
-            });}
-        }
-        return object;
+        if (shape.knot) this.#unfilled.push(shape);
+        else this.#fill(object, shape);
+        if (tag === "") return object;
+        const standIn = guest.standIn(object, tag);
+        this.behind.set(standIn, object);
+        return standIn;
       }
       case "dictionary": {
         const [object, list] = [guest.object(), this.#list(items)];
@@ -145,7 +158,7 @@ export class Builder {
       case "iterator":
         return guest.iterator(this.#list(items));
       case "date":
-        return guest.make("Date", this.build(items[0]));
+        return guest.make("Date", this.#build(items[0]));
       case "regexp":
         return guest.make("RegExp", items[0], items[1]);
       case "error":
@@ -158,12 +171,12 @@ export class Builder {
       }
       case "cycle": {
         const whole = this.#inner = (items[0] as Shape).kind === "array" ? guest.array() : guest.object();
-        this.#repeat(1, () => Object.assign(whole, this.build(items[0])));
+        this.#repeat(1, () => Object.assign(whole, this.#build(items[0])));
         return whole;
       }
       case "chain":
-        this.#inner = this.build(items[1]);
-        this.#repeat(shape.count, () => this.#inner = this.build(items[0]));
+        this.#inner = this.#build(items[1]);
+        this.#repeat(shape.count, () => this.#inner = this.#build(items[0]));
         return this.#inner;
       default:
         return this.#list(items);

@@ -23,7 +23,13 @@ export interface Mismatch {
   point: (parameters: string[]) => string;
 }
 
-const STUCK_ASPECT: Record<Stuck, Aspect> = { fuel: "hang", time: "hang", stack: "stack", memory: "memory" };
+const STUCK_ASPECT: Record<Stuck, Aspect> = {
+  fuel: "hang",
+  time: "hang",
+  stack: "stack",
+  memory: "memory",
+  lack: "ending",
+};
 
 export const isExhaustion = ({ aspect }: Mismatch): boolean =>
   aspect === "hang" || aspect === "stack" || aspect === "memory";

@@ -30,7 +30,16 @@ export function guestRuntime(slots: number) {
   const root = Object.prototype as Record<string, unknown>;
 
   const OUT_OF_FUEL = {};
-  const meter = { fuel: 0, trace: null as unknown[] | null };
+  const meter = {
+    fuel: 0,
+    trace: null as unknown[] | null,
+    /** How many of the script's own calls are under way, the most that were, and the most arguments of one call. */
+    depth: 0,
+    deepest: 0,
+    widest: 0,
+    /** The type of a stand-in that was asked for more than it has. */
+    lacked: "",
+  };
   const hits = new Uint32Array(slots);
   const burn = (amount: number): void => {
     if ((meter.fuel -= amount) < 0) throw OUT_OF_FUEL;
@@ -96,6 +105,21 @@ export function guestRuntime(slots: number) {
       if (meter.trace !== null && meter.trace.length < 300) meter.trace.push(slot, value, undefined);
       return value;
     },
+    /** These are about to be the arguments of a call. */
+    function wide(list: unknown): unknown {
+      const length = isArray(list) || isView(list) ? (list as unknown[]).length : 0;
+      if (length > meter.widest) meter.widest = length;
+      burn(length >>> 3);
+      return list;
+    },
+    function enter(): void {
+      if (++meter.depth > meter.deepest) meter.deepest = meter.depth;
+    },
+    /** A throw skips this, so the depth may be too great. */
+    function leave(_: void, result: unknown): unknown {
+      meter.depth--;
+      return result;
+    },
   ];
 
   const classes = [
@@ -108,6 +132,7 @@ export function guestRuntime(slots: number) {
   ];
   const constructors = Object.fromEntries(classes.map((name) => [name, globals[name]!]));
   const values = Array.prototype.values;
+  const operations = Object.getOwnPropertyNames(Reflect);
 
   return {
     meter,
@@ -155,6 +180,21 @@ export function guestRuntime(slots: number) {
           return reply;
         },
       } as ProxyHandler<Callable>);
+    },
+
+    /** Its fields can be read and written. A real instance could answer anything else in any way, so that ends the run. */
+    standIn(fields: Record<string | symbol, unknown>, type: string): object {
+      const lack = (): never => {
+        meter.lacked = type;
+        meter.fuel = -1;
+        throw OUT_OF_FUEL;
+      };
+      const traps = { __proto__: null } as Record<string, unknown>;
+      for (let i = 0; i < operations.length; i++) traps[operations[i]!] = lack;
+      traps.get = (_: object, key: string) => getOwnPropertyDescriptor(fields, key) ? fields[key] : lack();
+      traps.set = (_: object, key: string, value: unknown) =>
+        getOwnPropertyDescriptor(fields, key) ? ((fields[key] = value), true) : lack();
+      return new Trap(fields, traps);
     },
 
     /** With a key such as `__proto__`, ordinary code writes to the built-ins. The next input must not see that. */

@@ -6,8 +6,8 @@ import { Builder, type Home } from "./build.ts";
 import type { Callable } from "./guest.ts";
 import { Camera, className, TOO_LARGE } from "./snapshot.ts";
 
-/** Why a run has no ending. */
-export type Stuck = "fuel" | "time" | "stack" | "memory";
+/** Why a run has no ending. `lack`: it needs more than a stand-in has. */
+export type Stuck = "fuel" | "time" | "stack" | "memory" | "lack";
 
 export interface CallbackCall {
   /** The callback, then its arguments. */
@@ -39,7 +39,7 @@ export interface Observation {
   spent: number;
   /** Something in a result that cannot be compared. */
   opaque: string | undefined;
-  /** A global that the code needs and the sandbox lacks. */
+  /** A global that the code needs and the sandbox lacks, or the type of the stand-in that it is stuck on. */
   missing: string | undefined;
   callbackThrew: boolean;
   /** A result holds a function for which the input has no arguments. */
@@ -107,6 +107,8 @@ export class Observer {
     }
 
     guest.meter.fuel = fuel;
+    guest.meter.depth = guest.meter.deepest = guest.meter.widest = 0;
+    guest.meter.lacked = "";
     try {
       for (let i = 0; i < calls.length && !seen.stuck; i++) {
         const result = this.#step("", callee, calls[i]!, single);
@@ -120,8 +122,9 @@ export class Observer {
       seen.stuck = error === TOO_LARGE ? "memory" : this.#exhaustion(error);
       if (!seen.stuck) seen.opaque = "a result that throws when it is read";
     }
+    if (guest.meter.lacked) [seen.stuck, seen.missing] = ["lack", guest.meter.lacked];
     seen.opaque ??= this.#camera.opaque;
-    seen.spent = fuel - Math.max(guest.meter.fuel, 0);
+    seen.spent = guest.meter.lacked ? 0 : fuel - Math.max(guest.meter.fuel, 0);
     guest.clean();
     return seen;
   }

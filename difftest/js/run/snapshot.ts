@@ -51,7 +51,7 @@ export class Camera {
     const items: Value[] = [];
     for (let i = 0; i < values.length; i++) items.push(this.#refer(values[i]));
     for (const [object, shape] of shapes) {
-      this.#open(object as object, shape);
+      this.#open(this.#inputs.behind.get(object) ?? object as object, shape);
       if ((this.work += shape.items.length + 1) > MAX_LENGTH) throw TOO_LARGE;
     }
     return array(items);

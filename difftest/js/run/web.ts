@@ -201,6 +201,8 @@ function define(host: (question: string) => string): void {
   }
 
   Object.assign(globalThis, {
+    // No input is one.
+    Buffer: Object.assign(class Buffer {}, { isBuffer: () => false }),
     TextEncoder,
     TextDecoder,
     URL,
@@ -214,5 +216,7 @@ function define(host: (question: string) => string): void {
 
 /** Call this before the guest's runtime is made, so that errors from here count as the engine's. */
 export function provideWebGlobals(realm: Realm, source: string): void {
-  if (/\b(Text(En|De)coder|URL|URLSearchParams|atob|btoa|structuredClone)\b/.test(source)) realm.copy(define)(answer);
+  if (/\b(Buffer|Text(En|De)coder|URL|URLSearchParams|atob|btoa|structuredClone)\b/.test(source)) {
+    realm.copy(define)(answer);
+  }
 }

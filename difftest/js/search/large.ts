@@ -1,30 +1,35 @@
 // The search among large inputs, and endless ones.
 
-import { type Filling, grown, type Growth, withCycle } from "../inputs/grow.ts";
+import { FILLINGS, grown, type Growth, straddling, withCycle } from "../inputs/grow.ts";
 import type { Input } from "../values/input.ts";
 import { printExact } from "../values/print.ts";
 import { copy, shapesOf, weightOf } from "../values/shape.ts";
 import { LARGE, SMALL } from "./pair.ts";
+import { scalings } from "./scalings.ts";
 import type { Search } from "./search.ts";
 import { confirm, withMargin } from "./settle.ts";
 
-const FILLINGS: Filling[] = ["ascending", "same", "scattered", "ascending", "varied", "same", "varied"];
+const DEEP = { size: 20_000, tries: 5 };
 const CYCLES = 80;
 const LARGEST = 200_000;
 /** Still more arguments than a call can take, and half the wait for a quadratic original. */
 const SLOW_SIZE = 140_000;
-const DEEP_SIZE = 20_000;
-const DEEP_MS = 9000;
 /** Both sides are compared in full up to this weight. Above it the rewrite runs alone, to see whether it survives. */
 const COMPARED_WEIGHT = 150_000;
+/** Enough for more records than 16 bits can number. */
+const NARROW_WEIGHT = 400_000;
+
+/** Some of the code's constants that may be lengths. */
+function sizesIn({ domain, random }: Search): number[] {
+  const constants = [...new Set(random.shuffled(domain.mined.numbers))];
+  const sizes = constants.filter((n) => Number.isInteger(n) && n >= 8 && n <= LARGEST);
+  return sizes.filter((n, i) => i < 4 || n === Math.max(...sizes));
+}
 
 /** Sizes, each with how many inputs of that size to try. Those next to the code's constants come first. */
-function schedule({ domain, random }: Search): [number, number][] {
-  const constants = [...new Set(random.shuffled(domain.mined.numbers))].filter((n) =>
-    Number.isInteger(n) && n >= 8 && n <= LARGEST
-  );
+function schedule(search: Search): [number, number][] {
   const tries = (size: number) => (size <= 300 ? 12 : size <= 10_000 ? 8 : 3);
-  const near = constants.slice(0, 5).flatMap((n) => (n > 10_000 ? [n, n + 50] : [n, n + 1, n - 1, 2 * n]));
+  const near = sizesIn(search).flatMap((n) => (n > 10_000 ? [n, n + 50] : [n, n + 1, n - 1, 2 * n]));
   return [
     ...near.map((size): [number, number] => [size, tries(size)]),
     [33, 12],
@@ -75,6 +80,32 @@ export function exploreCycles(search: Search): void {
   }
 }
 
+/** Code that works on text a block at a time misses what lies across two. */
+export function exploreBlocks(search: Search): void {
+  for (const size of sizesIn(search)) {
+    for (let left = Math.min(100, 4 + 400_000 / size); left > 0 && !search.difference; left--) {
+      const parent = search.parent();
+      const input = parent && straddling(search.generator(0.3), parent, size);
+      const finding = input && search.test(input, LARGE, false);
+      search.settle();
+      if (finding?.kind === "same" ? finding.original.spent > SMALL.fuel : finding?.kind === "excused") left -= 10;
+      else if (finding?.kind === "suspect") break;
+    }
+  }
+}
+
+/** A built-in such as `flat` or `JSON.stringify` recurs where no hook sees it. */
+export function exploreDepth(search: Search): void {
+  const deep = scalings(search, search.corpus).filter(({ small }) =>
+    shapesOf(small).some(({ kind }) => kind === "chain")
+  );
+  for (const { at } of deep.slice(0, DEEP.tries)) {
+    const input = search.difference ? undefined : at(DEEP.size);
+    const overflows = input && crashes(search, input) && search.pair.admits(input, LARGE);
+    if (overflows && !search.pair.run(search.pair.original, input, LARGE, "blind").stuck) decide(search, input, true);
+  }
+}
+
 export function exploreLarge(search: Search): void {
   const { pair, random } = search;
   if (search.corpus.length === 0) return;
@@ -92,7 +123,8 @@ export function exploreLarge(search: Search): void {
         keep: size < LARGEST && random.chance(0.6),
       });
       if (input === undefined) continue;
-      const compared = weightOf(input) <= COMPARED_WEIGHT && (slowRuns + search.laborious.length < 4 || size < 300);
+      const heaviest = search.domain.mined.narrows && size < LARGEST / 2 ? NARROW_WEIGHT : COMPARED_WEIGHT;
+      const compared = weightOf(input) <= heaviest && (slowRuns + search.laborious < 4 || size < 300);
       const finding = compared ? search.test(input, LARGE, false) : undefined;
       search.settle();
       const slow = finding?.kind === "excused" && (finding.stuck === "fuel" || finding.stuck === "time");
@@ -106,21 +138,13 @@ export function exploreLarge(search: Search): void {
       else if (stuck === undefined) decide(search, input, true);
     }
   }
-  if (!search.difference && search.laborious.length > 0) deepen(search, search.laborious[0]!);
-  if (search.difference || pending.length === 0) return;
+  if (search.difference || search.doubt || pending.length === 0) return;
   const smaller = resized(pending[0]!, SLOW_SIZE);
   decide(search, crashes(search, smaller) && pair.admits(smaller, LARGE) ? smaller : pending[0]!, false);
 }
 
-/** An input that makes a rewrite quadratic often makes its recursion deep too, as sorted data does to quicksort. */
-function deepen(search: Search, laborious: Input): void {
-  const input = resized(laborious, DEEP_SIZE);
-  const overflows = search.pair.admits(input, LARGE) &&
-    search.pair.fresh("rewrite", input, DEEP_MS).seen.stuck === "stack";
-  if (overflows) decide(search, input, false);
-}
-
-function decide(search: Search, input: Input, quick: boolean): void {
+/** The rewrite crashes on this input. Whether that is a difference depends on the original. */
+export function decide(search: Search, input: Input, quick: boolean): void {
   const { pair } = search;
   const larger = withMargin(input);
   // Where the original is known to be quick, a larger input is tried first, which overflows on any engine.

@@ -45,6 +45,8 @@ export class Pair {
   readonly precondition: Side | undefined;
   /** Fuel burnt so far. */
   spent = 0;
+  /** The types whose stand-ins were not enough for some run. */
+  readonly lacked = new Set<string>();
   #plainRewrite: Side | undefined;
 
   constructor(codes: Codes, domain: Domain) {
@@ -66,6 +68,7 @@ export class Pair {
 
   run(side: Side, source: Source, allowance: Allowance, detail = this.detail): Observation {
     const seen = side.run(source, allowance, detail);
+    if (seen.stuck === "lack") this.lacked.add(seen.missing!);
     this.spent += seen.stuck === "time" ? allowance.ms * 50_000 : seen.spent;
     return seen;
   }
@@ -89,6 +92,10 @@ export class Pair {
     if (original.stuck) return { kind: "excused", stuck: original.stuck };
     if (this.rulesOut(original)) return OUTSIDE;
     const rewrite = runRewrite?.();
+    if (rewrite?.stuck === "lack") {
+      this.lacked.add(rewrite.missing!);
+      return { kind: "excused", stuck: rewrite.stuck };
+    }
     const mismatch = rewrite && compare(original, rewrite);
     return mismatch ? { kind: "suspect", source, mismatch, original, rewrite } : { kind: "same", original };
   }

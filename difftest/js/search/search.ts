@@ -7,10 +7,10 @@ import { mutated, sequence } from "../inputs/mutate.ts";
 import { Random } from "../inputs/random.ts";
 import { chooseStyle, type Style } from "../inputs/style.ts";
 import { limited } from "../run/limits.ts";
-import type { Observation } from "../run/observe.ts";
+import type { Observation, Step } from "../run/observe.ts";
 import type { Allowance } from "../run/side.ts";
 import { ANY_ARGUMENTS, callsOf, ELSEWHERE, type Input } from "../values/input.ts";
-import { fingerprint, isCollection, type Shape, shapesOf, strideOf } from "../values/shape.ts";
+import { fingerprint, isCollection, isShape, type Shape, shapesOf, strideOf } from "../values/shape.ts";
 import { Coverage } from "./coverage.ts";
 import { type Finding, LARGE, type Pair, SMALL, type Suspect } from "./pair.ts";
 import { settle } from "./settle.ts";
@@ -44,8 +44,8 @@ export class Search implements Laboratory {
   readonly corpus: Input[] = [];
   /** Those on which the original returned. */
   readonly returning: Input[] = [];
-  /** Large inputs that the original finished and the rewrite, though it makes progress, did not. */
-  readonly laborious: Input[] = [];
+  /** How many large inputs the original finished and the rewrite, though it makes progress, did not. */
+  laborious = 0;
   admitted = 0;
   returned = 0;
   largest = 0;
@@ -57,9 +57,11 @@ export class Search implements Laboratory {
   #attempts = 0;
   /** After this many attempts without a return, the original gets more fuel. */
   #patience = WARM_UP;
+  readonly #outcomes = new Set<string>();
   readonly #tried = new Set<number>();
   /** Inputs that got further into the precondition than any before, yet failed it. */
   readonly #near: Input[] = [];
+  #progress = 0;
   readonly #fruitful: Style[] = [];
   #suspect: { suspect: Suspect; allowance: Allowance; repeated: boolean; fertile: boolean } | undefined;
   #current: Input | undefined;
@@ -78,6 +80,11 @@ export class Search implements Laboratory {
 
   /** Tests about that many small inputs, unless `enough` or a difference ends it sooner. */
   explore(inputs: number, enough = () => false): void {
+    this.repeat(inputs, () => this.#step(), enough);
+  }
+
+  /** As `explore`, with inputs that `step` chooses and tests. */
+  repeat(inputs: number, step: () => void, enough = () => false): void {
     const fuel = this.pair.spent + inputs * FUEL_PER_INPUT;
     const start = { attempts: this.#attempts, admitted: this.admitted };
     // Inputs that the assumptions rule out and repeated ones are cheap, but a search must end without others too.
@@ -85,7 +92,7 @@ export class Search implements Laboratory {
       this.admitted - start.admitted < inputs && this.#attempts - start.attempts < 4 * inputs && this.pair.spent < fuel;
     while (!this.difference && goesOn() && !enough()) {
       const batch = () => {
-        for (let i = 0; i < BATCH.steps && !this.#suspect; i++) this.#step();
+        for (let i = 0; i < BATCH.steps && !this.#suspect; i++) step();
       };
       if (limited(BATCH.ms, batch, false) === TIMED_OUT) {
         this.#stopTracing();
@@ -120,7 +127,7 @@ export class Search implements Laboratory {
   parent(): Input | undefined {
     const { random } = this;
     if (this.#near.length > 0 && random.chance(this.agreed.length === 0 ? 1 : 0.05)) {
-      return random.pick(this.#near.slice(-12));
+      return random.pick(this.#near.slice(random.pick([-1, -3, -12])));
     }
     return random.pick(random.chance(0.5) || this.returning.length === 0 ? this.corpus : this.returning);
   }
@@ -130,17 +137,18 @@ export class Search implements Laboratory {
     const parent = this.#attempts < WARM_UP / 8 ? undefined : this.parent();
     // Where new inputs are mostly turned away, neighbours of admitted ones fare better.
     const choice = this.random.between(this.admitted < this.#attempts / 4 ? 70 : 0, 199);
-    const fresh = (
-      input: Input,
-    ) => (this.#tried.has(fingerprint(input)) ? (this.#attempts++, SKIPPED) : this.test(input));
     if (parent === undefined || choice < 100) {
-      const finding = fresh(generator.input());
+      const finding = this.testIfNew(generator.input());
       if (finding.kind === "same" && !finding.original.steps[0]!.threw) this.#fruitful.push(generator.style);
-    } else if (choice < 178) fresh(mutated(generator, parent));
-    else if (choice < 186) fresh(sequence(generator, parent, this.pair.precondition !== undefined));
+    } else if (choice < 178) this.testIfNew(mutated(generator, parent));
+    else if (choice < 186) this.testIfNew(sequence(generator, parent, this.pair.precondition !== undefined));
     else if (choice < 192) copyOperands(this, generator, parent);
     else if (choice < 198) solveLinear(this, generator, parent);
     else bisect(this, generator, parent);
+  }
+
+  testIfNew(input: Input): Finding {
+    return this.#tried.has(fingerprint(input)) ? (this.#attempts++, SKIPPED) : this.test(input);
   }
 
   /** Only a `fertile` input, which is written out in full, can be the parent of others. */
@@ -153,8 +161,7 @@ export class Search implements Laboratory {
     this.#tried.add(key);
     const finding = this.pair.probe(input, allowance);
     if (finding.kind === "outside") {
-      const further = this.admitted < 50 && this.coverage.precondition?.absorb();
-      if (further && this.domain.types.fits(input, this.domain.inputType)) this.#near.push(input);
+      if (this.admitted < 50 && fertile) this.#noteNear(input);
       return finding;
     }
     if (finding.kind === "suspect") this.#suspect = { suspect: finding, allowance, repeated, fertile };
@@ -162,6 +169,15 @@ export class Search implements Laboratory {
     this.admitted++;
     if (finding.kind === "same") this.#record(input, finding.original, fertile);
     return finding;
+  }
+
+  /** Each element that passes an `every` is progress, also where coverage lumps such counts together. */
+  #noteNear(input: Input): void {
+    const { precondition } = this.pair;
+    if (!precondition || callsOf(input).length > 1 || !this.domain.types.fits(input, this.domain.inputType)) return;
+    const progress = precondition.guest.hits.reduce((sum, count) => sum + count, 0);
+    if (this.coverage.precondition!.absorb() || progress > this.#progress) this.#near.push(input);
+    this.#progress = Math.max(this.#progress, progress);
   }
 
   #record(input: Input, seen: Observation, fertile: boolean): void {
@@ -172,7 +188,10 @@ export class Search implements Laboratory {
     }
     if (missing) this.doubt ??= { doubt: "missingGlobal", name: missing };
     if (opaque) this.doubt ??= { doubt: "uncomparable", what: opaque };
-    const novel = [this.coverage.original.absorb(), this.coverage.rewrite?.absorb()].includes(true);
+    const outcome = outcomeOf(steps[0]!);
+    const novel = [this.coverage.original.absorb(), this.coverage.rewrite?.absorb(), !this.#outcomes.has(outcome)]
+      .includes(true);
+    if (fertile) this.#outcomes.add(outcome);
     const returned = steps.some(({ threw }) => !threw);
     if (returned) this.returned++;
     else this.thrown ??= seen;
@@ -193,7 +212,7 @@ export class Search implements Laboratory {
       allowance === LARGE && suspect.mismatch.aspect === "hang" &&
       isMerelySlow(this.pair, suspect.source as Input, LARGE)
     ) {
-      this.laborious.push(suspect.source as Input);
+      this.laborious++;
       return;
     }
     if (suspect.rewrite.stuck === "fuel" && this.pair.withoutFuel(suspect).kind === "same") {
@@ -226,6 +245,17 @@ export class Search implements Laboratory {
     });
     return all;
   }
+}
+
+/** The rough sort of a result. Code that leaves its decisions to a regex or a built-in has no branch to tell them by. */
+function outcomeOf({ state: { items: [args, result] } }: Step): string {
+  if (isShape(result)) return `${result.kind} ${Math.min(result.items.length, 4)}`;
+  if (typeof result === "string") {
+    return `string ${Math.min(result.length, 2)} ${(args as Shape).items.indexOf(result)}`;
+  }
+  return typeof result === "number" || typeof result === "bigint"
+    ? String(Math.max(-1, Math.min(Math.ceil(Number(result)), 3)))
+    : String(result);
 }
 
 /** The greatest length or depth in the arguments. */

@@ -125,7 +125,7 @@ function* replacements(item: Value, index: number, holder: Shape): Generator<Edi
   } else if (item.kind !== "chain" && item.kind !== "cycle") {
     for (let i = 0; i < Math.min(item.items.length, 4); i++) {
       const child = item.items[i];
-      if (isShape(child) && child.kind !== "series") yield put((now) => now.items[i]);
+      if (isShape(child) && child.kind !== "series" && (child.knot || !item.knot)) yield put((now) => now.items[i]);
     }
   }
   yield put(copy);

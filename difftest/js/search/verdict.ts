@@ -5,12 +5,16 @@ import { printEnding } from "../run/compare.ts";
 import { ABOUT_INPUTS, firstBroken, type Named } from "../values/assumptions.ts";
 import type { Input } from "../values/input.ts";
 import { collide } from "./collide.ts";
-import { exploreCycles, exploreLarge } from "./large.ts";
+import { exploreBlocks, exploreCycles, exploreDepth, exploreLarge } from "./large.ts";
 import { Pair, type Suspect } from "./pair.ts";
 import { recheck } from "./recheck.ts";
 import { describe, type Difference } from "./report.ts";
 import { type Doubt, Search } from "./search.ts";
 import { costOf } from "./shrink.ts";
+import { exploreStack } from "./stack.ts";
+import { sweepNumbers } from "./sweep.ts";
+import { exploreTexts } from "./texts.ts";
+import { exploreTotals } from "./totals.ts";
 
 export interface Budget {
   seed: number;
@@ -28,18 +32,33 @@ interface Tally {
 
 export type Verdict = { agree: Tally } | { differ: Difference } | { inconclusive: Doubt } | "unsatisfiable";
 
+/** Those that find the smaller inputs come first. */
+const LATER_STAGES: ((search: Search, inputs: number) => void)[] = [
+  exploreTexts,
+  sweepNumbers,
+  recheck,
+  exploreCycles,
+  exploreBlocks,
+  exploreStack,
+  exploreDepth,
+  exploreLarge,
+  exploreTotals,
+  collide,
+];
+
 /** A finished search. */
 export function search(pair: Pair, { seed, inputs }: Budget): Search {
   const search = new Search(pair, seed);
   if (pair.domain.overloads.length === 0) return search;
   search.explore(inputs);
-  for (const stage of [recheck, exploreCycles, exploreLarge, collide]) if (!search.difference) stage(search);
+  for (const stage of LATER_STAGES) if (!search.difference) stage(search, inputs);
   return search;
 }
 
 /** Why a search that found no difference says nothing. */
-export function doubtOf({ domain, doubt, returned, thrown }: Search): Doubt | undefined {
+export function doubtOf({ pair, domain, doubt, returned, thrown }: Search): Doubt | undefined {
   if (domain.overloads.length === 0) return { doubt: "unbuildable", types: [...domain.unbuilt] };
+  if (pair.lacked.size > 0) return { doubt: "unbuildable", types: [...pair.lacked] };
   if (doubt || returned > 0) return doubt;
   const example = thrown ? printEnding(thrown, 0) : null;
   return { doubt: "neverReturns", example };
@@ -77,7 +96,7 @@ export function explain({ codes, domain }: Pair, first: Suspect, budget: Budget)
 export function verdictOf(finished: Search, budget: Budget): Verdict {
   const { pair, difference, domain, coverage, admitted, agreed, returned, largest } = finished;
   if (difference) return { differ: explain(pair, difference, budget) };
-  if (admitted === 0 && domain.overloads.length > 0) return "unsatisfiable";
+  if (admitted === 0 && pair.lacked.size === 0 && domain.overloads.length > 0) return "unsatisfiable";
   const doubt = doubtOf(finished);
   if (doubt) return { inconclusive: doubt };
   if (domain.hasEmptyParameter()) return { inconclusive: { doubt: "unbuildable", types: [...domain.starved] } };

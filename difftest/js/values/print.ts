@@ -102,23 +102,26 @@ function printLevel(shape: Shape, print: (item: Value) => string, limit = Infini
   }
 }
 
-/** An expression that builds the value exactly, with its sharing. The value has no cycle. */
+/** An expression that builds the value exactly, with its sharing. Knots are made empty first, and filled last. */
 export function printExact(root: Value): string {
   const uses = new Map<Shape, number>();
-  for (const { kind, items } of shapesOf(root)) {
+  const shapes = shapesOf(root);
+  for (const { kind, items } of shapes) {
     // A callback replies with the same object each time, so that object needs a name too.
     for (const item of items) if (isShape(item)) uses.set(item, (uses.get(item) ?? 0) + (kind === "function" ? 2 : 1));
   }
-  const names = new Map<Shape, string>();
-  const definitions: string[] = [];
+  const knots = shapes.filter(({ knot }) => knot);
+  const names = new Map(knots.map((knot, i) => [knot, `x${i + 1}`]));
+  const definitions: string[] = knots.map(() => "{}");
   const print = (value: Value): string => {
     if (!isShape(value)) return printPrimitive(value);
     const named = (uses.get(value) ?? 0) > 1 && !["counter", "inner", "hole", "series"].includes(value.kind);
-    if (!named) return printLevel(value, print);
+    if (!named && !value.knot) return printLevel(value, print);
     if (!names.has(value)) names.set(value, `x${definitions.push(printLevel(value, print))}`);
     return names.get(value)!;
   };
-  const body = print(root);
+  const steps = [...knots.map((knot) => `Object.assign(${names.get(knot)}, ${printLevel(knot, print)})`), print(root)];
+  const body = steps.length > 1 ? `(${steps.join(", ")})` : steps[0]!;
   return definitions.reduceRight((inner, text, i) => `((x${i + 1}) => ${asBody(inner)})(${text})`, body);
 }
 

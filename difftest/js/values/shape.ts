@@ -8,6 +8,7 @@ export type Kind =
   | "array"
   | "set"
   | "iterator"
+  /** With a `tag`, it stands in for a value of that type, and has only some of its fields. */
   | "object"
   | "bare"
   | "symbol"
@@ -55,6 +56,8 @@ export class Shape {
   /** For a typed array in a snapshot, 1 if it is a new view of an argument's memory. */
   count = 0;
   trait: Trait = "none";
+  /** A record that may lead back to itself. Every cycle among the shapes of an input passes through one. */
+  knot = false;
   /** In a snapshot, which input object this is. Otherwise -1. */
   origin = -1;
   /** For the walk that is under way: it has seen this shape if `visit` is its number. */
@@ -67,7 +70,7 @@ export class Shape {
     this.tag = tag;
   }
 
-  with(fields: Partial<Pick<Shape, "keys" | "count" | "trait" | "origin">>): Shape {
+  with(fields: Partial<Pick<Shape, "keys" | "count" | "tag" | "trait" | "knot" | "origin">>): Shape {
     return Object.assign(this, fields);
   }
 }
@@ -118,6 +121,7 @@ export function copy<T extends Value>(root: T): T {
     twin.keys = shape.keys;
     twin.count = shape.count;
     twin.trait = shape.trait;
+    twin.knot = shape.knot;
   }
   for (const shape of all) shape.partner!.items = shape.items.map((item) => (isShape(item) ? item.partner : item));
   return (all[0]?.partner ?? root) as T;

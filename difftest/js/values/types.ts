@@ -30,6 +30,8 @@ export class Types {
   readonly definitions: Type[];
   /** What an `inner` stands for. */
   #leaf: Value;
+  /** The knots met in one check, with the types that they are taken to have unless the check fails. */
+  #assumed: [Shape, Type][] = [];
 
   constructor(definitions: Type[]) {
     this.definitions = definitions;
@@ -70,7 +72,12 @@ export class Types {
   }
 
   fits(value: Value, type: Type): boolean {
-    return this.#match(value, type) !== undefined;
+    return this.#memberOf(value, type) !== undefined;
+  }
+
+  #memberOf(value: Value, type: Type): Type | undefined {
+    if (this.#assumed.length > 0) this.#assumed = [];
+    return this.#match(value, type);
   }
 
   /** The member of `declared` that the value belongs to. */
@@ -101,7 +108,7 @@ export class Types {
     if (type.kind === "union") {
       const element = isShape(value) && value.kind === "iterator" && iteratedType(type.members);
       if (element) {
-        return value.items.every((item) => this.fits(item, element)) ? { kind: "array", element } : undefined;
+        return value.items.every((item) => this.#match(item, element)) ? { kind: "array", element } : undefined;
       }
       for (const member of type.members) {
         const found = this.#match(value, member);
@@ -109,7 +116,13 @@ export class Types {
       }
       return undefined;
     }
-    return (isShape(value) ? this.#holds(value, type) : this.#isPrimitiveOf(value, type)) ? type : undefined;
+    if (!isShape(value)) return this.#isPrimitiveOf(value, type) ? type : undefined;
+    if (!value.knot) return this.#holds(value, type) ? type : undefined;
+    if (this.#assumed.some(([knot, its]) => knot === value && its === type)) return type;
+    const known = this.#assumed.push([value, type]) - 1;
+    if (this.#holds(value, type)) return type;
+    this.#assumed.length = known;
+    return undefined;
   }
 
   #isPrimitiveOf(value: Value, type: Type): boolean {
@@ -137,9 +150,9 @@ export class Types {
 
   /** For keys and the holes of templates, where a number stands as its text. */
   fitsAsText(text: string, type: Type): boolean {
-    if (this.fits(text, type)) return true;
-    if (String(Number(text)) === text && this.fits(Number(text), type)) return true;
-    return /^-?\d+$/.test(text) && this.fits(BigInt(text), type);
+    if (this.#match(text, type)) return true;
+    if (String(Number(text)) === text && this.#match(Number(text), type)) return true;
+    return /^-?\d+$/.test(text) && this.#match(BigInt(text), type) !== undefined;
   }
 
   #holds(shape: Shape, type: Type): boolean {
@@ -181,6 +194,11 @@ export class Types {
         if (index && !shape.keys.every((key) => declared(key) || this.fitsAsText(key, index.key))) return false;
         break;
       }
+      case "unsupported":
+        // The fields that a stand-in lacks are as unknown as its methods.
+        if (shape.kind !== "object" || shape.tag !== type.text) return false;
+        if (!shape.keys.every((key) => type.fields?.some(({ name }) => name === key))) return false;
+        break;
       case "date":
         return shape.kind === "date" && typeof shape.items[0] === "number";
       case "regExp":
@@ -192,8 +210,8 @@ export class Types {
     return shape.items.every((item, index) => {
       const itemType = this.itemType(shape, type, index);
       if (itemType === undefined) return true;
-      if (!isShape(item) || item.kind !== "series") return this.fits(item, itemType);
-      return item.items.every((part, offset) => this.fits(part, this.itemType(shape, type, index + offset)!));
+      if (!isShape(item) || item.kind !== "series") return this.#match(item, itemType);
+      return item.items.every((part, offset) => this.#match(part, this.itemType(shape, type, index + offset)!));
     });
   }
 
@@ -214,6 +232,8 @@ export class Types {
         return index % 2 === 0 ? type.key : type.value;
       case "object":
         return type.properties.find(({ name }) => name === shape.keys[index])?.type ?? type.index?.value ?? ANY;
+      case "unsupported":
+        return type.fields?.find(({ name }) => name === shape.keys[index])?.type;
       default:
         return ANY;
     }
@@ -230,7 +250,7 @@ export class Types {
         const type = this.itemType(holder, holderType, index);
         if (type === undefined) return;
         const resolved = this.resolve(type);
-        const actual = resolved.kind === "union" ? this.#match(item, resolved) : resolved;
+        const actual = resolved.kind === "union" ? this.#memberOf(item, resolved) : resolved;
         if (actual === undefined) return;
         places.push({ holder, index, type, actual });
         if (isShape(item)) visit(item, actual);

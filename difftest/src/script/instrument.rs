@@ -2,16 +2,17 @@
 //!
 //! Each hook returns what the wrapped expression would have, and evaluates nothing twice or out of order.
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
 use swc_common::Spanned;
 use swc_ecma_ast::{self as ast, BinaryOp, Expr};
 use swc_ecma_visit::{Visit, VisitWith};
 
-use super::{excerpt, range_of};
+use super::{excerpt, mine::Constants, range_of};
 
 /// As `js/run/guest.ts` passes them.
-const HOOKS: [&str; 8] = ["tick", "branch", "nullish", "compare", "scan", "spread", "allocate", "key"];
+const HOOKS: [&str; 11] =
+    ["tick", "branch", "nullish", "compare", "scan", "spread", "allocate", "key", "wide", "enter", "leave"];
 
 const COMPARISONS: [BinaryOp; 8] = [
     BinaryOp::EqEqEq,
@@ -45,8 +46,9 @@ const SCANS: [&str; 16] = [
 ];
 /// Methods whose first argument is the length of their result.
 const ALLOCATES: [&str; 3] = ["padEnd", "padStart", "repeat"];
-/// Methods whose first argument may be a hash.
-const LOOKS_UP: [&str; 4] = ["add", "get", "has", "set"];
+/// Methods whose first argument may be a hash, or text that is sought.
+const LOOKS_UP: [&str; 11] =
+    ["add", "endsWith", "get", "has", "includes", "indexOf", "replace", "replaceAll", "set", "split", "startsWith"];
 
 /// Something that a report mentions if no input hits its slot.
 pub(super) struct Site {
@@ -64,9 +66,10 @@ pub(super) struct Hooked {
     pub sites: Vec<Site>,
 }
 
-/// No name in the script starts with `prefix`.
-pub(super) fn instrument(tree: &ast::Script, source: &str, prefix: &str) -> Hooked {
-    let mut pass = Pass { source, prefix, edits: Vec::new(), slots: 0, sites: Vec::new() };
+pub(super) fn instrument(tree: &ast::Script, source: &str, constants: &Constants) -> Hooked {
+    let prefix = &constants.unused_prefix();
+    let mut pass =
+        Pass { source, prefix, functions: &constants.functions, edits: Vec::new(), slots: 0, sites: Vec::new() };
     tree.visit_with(&mut pass);
     // The sort is stable, and what opens or closes at one position was recorded from the outside in and back out.
     pass.edits.sort_by_key(|(range, _)| range.start);
@@ -85,6 +88,7 @@ pub(super) fn instrument(tree: &ast::Script, source: &str, prefix: &str) -> Hook
 struct Pass<'a> {
     source: &'a str,
     prefix: &'a str,
+    functions: &'a BTreeSet<String>,
     edits: Vec<(Range<usize>, String)>,
     slots: usize,
     sites: Vec<Site>,
@@ -161,14 +165,52 @@ impl Pass<'_> {
         body.visit_with(self);
     }
 
-    fn arguments(&mut self, args: &[ast::ExprOrSpread], first_hook: Option<(&str, String)>) {
-        match (args, first_hook) {
-            ([first, rest @ ..], Some((hook, leading))) if first.spread.is_none() => {
-                self.wrap(hook, &leading, &first.expr);
-                rest.visit_with(self);
+    /// `hook` goes around the argument at `position`.
+    fn arguments(&mut self, args: &[ast::ExprOrSpread], position: usize, hook: Option<(&str, String)>) {
+        for (nth, ast::ExprOrSpread { spread, expr }) in args.iter().enumerate() {
+            match &hook {
+                _ if spread.is_some() => {
+                    self.insert(range_of(expr).start, format!("{}wide([...", self.prefix));
+                    expr.visit_with(self);
+                    self.insert(range_of(expr).end, "])");
+                }
+                Some((hook, leading)) if nth == position => self.wrap(hook, leading, expr),
+                _ => expr.visit_with(self),
             }
-            _ => args.visit_with(self),
         }
+    }
+
+    /// Whether it calls one of the script's functions, or hands one on to be called.
+    fn may_recur(&self, call: &ast::CallExpr) -> bool {
+        let is_own = |expr: &Expr| match expr {
+            Expr::Member(access) => access.obj.is_this(),
+            _ => expr.as_ident().is_some_and(|name| self.functions.contains(name.sym.as_str())),
+        };
+        call.callee.as_expr().is_some_and(|callee| is_own(callee)) || call.args.iter().any(|it| is_own(&it.expr))
+    }
+
+    fn call(&mut self, call: &ast::CallExpr) {
+        let Some(callee) = call.callee.as_expr() else { return call.visit_children_with(self) };
+        let Some((receiver, name)) =
+            callee.as_member().and_then(|it| Some((&it.obj, it.prop.as_ident()?.sym.as_str())))
+        else {
+            callee.visit_with(self);
+            return self.arguments(&call.args, 0, makes_array(callee));
+        };
+        // Parentheses would cut an optional chain short.
+        if SCANS.contains(&name) && !receiver.is_opt_chain() {
+            self.wrap("scan", "", receiver);
+        } else {
+            receiver.visit_with(self);
+        }
+        let hook = match name {
+            _ if ALLOCATES.contains(&name) => Some(("allocate", String::new())),
+            _ if LOOKS_UP.contains(&name) => Some(("key", format!("{}, ", self.reserve(1)))),
+            "from" => Some(("allocate", String::new())),
+            "apply" => Some(("wide", String::new())),
+            _ => None,
+        };
+        self.arguments(&call.args, usize::from(name == "apply"), hook);
     }
 }
 
@@ -271,31 +313,17 @@ impl Visit for Pass<'_> {
     }
 
     fn visit_call_expr(&mut self, call: &ast::CallExpr) {
-        let Some(callee) = call.callee.as_expr() else { return call.visit_children_with(self) };
-        let Some((receiver, name)) =
-            callee.as_member().and_then(|it| Some((&it.obj, it.prop.as_ident()?.sym.as_str())))
-        else {
-            callee.visit_with(self);
-            return self.arguments(&call.args, makes_array(callee));
-        };
-        // Parentheses would cut an optional chain short.
-        if SCANS.contains(&name) && !receiver.is_opt_chain() {
-            self.wrap("scan", "", receiver);
-        } else {
-            receiver.visit_with(self);
+        if !self.may_recur(call) {
+            return self.call(call);
         }
-        let hook = match name {
-            _ if ALLOCATES.contains(&name) => Some(("allocate", String::new())),
-            _ if LOOKS_UP.contains(&name) => Some(("key", format!("{}, ", self.reserve(1)))),
-            "from" => Some(("allocate", String::new())),
-            _ => None,
-        };
-        self.arguments(&call.args, hook);
+        self.insert(range_of(call).start, format!(" {0}leave({0}enter(), ", self.prefix));
+        self.call(call);
+        self.insert(range_of(call).end, ")");
     }
 
     fn visit_new_expr(&mut self, new: &ast::NewExpr) {
         new.callee.visit_with(self);
-        self.arguments(new.args.as_deref().unwrap_or_default(), makes_array(&new.callee));
+        self.arguments(new.args.as_deref().unwrap_or_default(), 0, makes_array(&new.callee));
     }
 
     fn visit_expr_or_spread(&mut self, item: &ast::ExprOrSpread) {

@@ -27,8 +27,15 @@ pub(super) struct Constants {
     names: Vec<String>,
     regexes: Vec<Regex>,
     hashes: bool,
+    narrows: bool,
+    /// Properties that lead from one object to another, as `next` does in `p = p.next` and `p.next.x`.
+    links: Vec<String>,
+    /// Whether a loop goes on until two variables are the same, as one around a ring does.
+    circles: bool,
     pub has_private_fields: bool,
     identifiers: BTreeSet<String>,
+    /// The names that the script gives to functions.
+    pub functions: BTreeSet<String>,
 }
 
 /// See `js/inputs/mined.ts`.
@@ -37,8 +44,10 @@ pub(crate) struct Mined {
     numbers: Vec<Num>,
     strings: Vec<String>,
     names: Vec<String>,
+    links: Vec<String>,
     regexes: Vec<Regex>,
     hashes: bool,
+    narrows: bool,
     remembers: bool,
 }
 
@@ -50,8 +59,10 @@ impl Mined {
             numbers: weighted(&all, |it| &it.numbers),
             strings: weighted(&all, |it| &it.strings),
             names: all.iter().flat_map(|it| &it.names).unique().take(MAX_CONSTANTS).cloned().collect(),
+            links: original.constants.links.iter().filter(|_| original.constants.circles).unique().cloned().collect(),
             regexes: weighted(&all, |it| &it.regexes),
             hashes: rewrite.is_some_and(|it| it.constants.hashes),
+            narrows: rewrite.is_some_and(|it| it.constants.narrows),
             remembers: ["Set", "WeakSet", "WeakMap"].iter().any(|name| original.constants.identifiers.contains(*name)),
         }
     }
@@ -112,9 +123,21 @@ fn fold(expr: &Expr, depth: usize) -> Option<f64> {
     }
 }
 
+fn is_bitwise(expr: &Expr) -> bool {
+    use BinaryOp::{BitAnd, BitOr, BitXor, LShift, RShift, ZeroFillRShift};
+    let operator = expr.as_bin().map(|it| it.op).or_else(|| expr.as_assign()?.op.to_update());
+    matches!(operator, Some(BitAnd | BitOr | BitXor | LShift | RShift | ZeroFillRShift))
+        || expr.as_unary().is_some_and(|it| it.op == UnaryOp::Tilde)
+}
+
+fn property(expr: &Expr) -> Option<String> {
+    Some(expr.as_member()?.prop.as_ident()?.sym.to_string())
+}
+
 impl Visit for Constants {
     fn visit_expr(&mut self, expr: &Expr) {
         self.numbers.extend(fold(expr, 8).filter(|number| number.is_finite()).map(Num));
+        self.narrows |= is_bitwise(expr);
         if let Expr::Bin(binary) = expr {
             let scales = |side| binary.op == BinaryOp::Mul && fold(side, 2).is_some_and(|factor| factor > 16.0);
             self.hashes |= matches!(binary.op, BinaryOp::BitXor | BinaryOp::LShift)
@@ -122,6 +145,51 @@ impl Visit for Constants {
                 || scales(&binary.right);
         }
         expr.visit_children_with(self);
+    }
+
+    fn visit_stmt(&mut self, stmt: &ast::Stmt) {
+        let test = match stmt {
+            ast::Stmt::While(ast::WhileStmt { test, .. }) | ast::Stmt::DoWhile(ast::DoWhileStmt { test, .. }) => {
+                Some(test)
+            }
+            ast::Stmt::For(stmt) => stmt.test.as_ref(),
+            _ => None,
+        };
+        self.circles |= test.and_then(|test| test.as_bin()).is_some_and(|test| {
+            matches!(test.op, BinaryOp::NotEqEq | BinaryOp::NotEq)
+                && test.right.as_ident().is_some_and(|name| name.sym != "undefined")
+        });
+        stmt.visit_children_with(self);
+    }
+
+    fn visit_assign_expr(&mut self, assignment: &ast::AssignExpr) {
+        let stepped = assignment.right.as_member().and_then(|access| access.obj.as_ident());
+        if stepped.is_some_and(|from| assignment.left.as_ident().is_some_and(|to| to.sym == from.sym)) {
+            self.links.extend(property(&assignment.right));
+        }
+        assignment.visit_children_with(self);
+    }
+
+    fn visit_member_expr(&mut self, access: &ast::MemberExpr) {
+        self.links.extend(property(&access.obj).filter(|_| access.prop.is_ident()));
+        access.visit_children_with(self);
+    }
+
+    fn visit_fn_decl(&mut self, decl: &ast::FnDecl) {
+        self.functions.insert(decl.ident.sym.to_string());
+        decl.visit_children_with(self);
+    }
+
+    fn visit_fn_expr(&mut self, expr: &ast::FnExpr) {
+        self.functions.extend(expr.ident.as_ref().map(|name| name.sym.to_string()));
+        expr.visit_children_with(self);
+    }
+
+    fn visit_var_declarator(&mut self, declarator: &ast::VarDeclarator) {
+        if declarator.init.as_ref().is_some_and(|value| value.is_arrow() || value.is_fn_expr()) {
+            self.functions.extend(declarator.name.as_ident().map(|name| name.sym.to_string()));
+        }
+        declarator.visit_children_with(self);
     }
 
     fn visit_str(&mut self, text: &ast::Str) {
@@ -164,6 +232,7 @@ impl Visit for Constants {
             "Uint32Array" => Some(4_294_967_296.0),
             _ => None,
         };
+        self.narrows |= limit.is_some();
         self.numbers.extend(limit.map(Num));
         self.identifiers.insert(name.sym.to_string());
     }
@@ -177,6 +246,7 @@ impl Visit for Constants {
         match callee.as_expr().and_then(|expr| expr.as_member()) {
             Some(ast::MemberExpr { obj, prop: ast::MemberProp::Ident(method), .. }) => {
                 self.hashes |= method.sym == "imul";
+                self.narrows |= method.sym == "imul" || method.sym == "fround";
                 obj.visit_with(self);
             }
             _ => callee.visit_children_with(self),

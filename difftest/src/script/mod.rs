@@ -38,7 +38,7 @@ impl Prepared {
         let source = &script.source;
         let tree = parse(source)?;
         let constants = Constants::of(&tree);
-        let hooked = instrument::instrument(&tree, source, &constants.unused_prefix());
+        let hooked = instrument::instrument(&tree, source, &constants);
         let code = Code {
             plain: format!("function () {{{source}\n}}"),
             instrumented: hooked.function,

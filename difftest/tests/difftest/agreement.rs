@@ -66,8 +66,11 @@ fn writes_to_the_prototypes_do_not_outlast_an_input() {
 fn finds_inputs_inside_a_tight_assumption() {
     let assume = ["xs.length === 9 && xs.every((x) => Number.isInteger(x) && x > 0) && /^id-\\d+$/.test(id)"];
     let tight = case("xs: number[], id: string", "return xs[8] + id", "return xs.at(-1) + id").assuming(&assume);
-    let agreement = tight.agreement();
-    assert!(agreement.inputs() > 500, "{agreement:?}");
+    let mut session = tight.session();
+    for seed in 1..=3 {
+        let verdict = session.compare(&Budget { seed, inputs: 2000 }).unwrap();
+        assert!(matches!(&verdict, Verdict::Agree(it) if it.inputs() > 500), "seed {seed}: {verdict:?}");
+    }
 }
 
 #[test]
@@ -97,14 +100,13 @@ fn says_why_it_cannot_tell() {
     };
     let never = r#"no input was found on which the original returns: it throws Error("no")"#;
     assert_eq!(doubt("n: 1", "throw new Error('no')"), never);
-    assert_eq!(doubt("p: Promise<1>", "return p"), "no value can be built for a parameter that needs `Promise<1>`");
-    assert_eq!(doubt("ps: Promise<1>[]", "return ps"), "no value can be built for a parameter that needs `Promise<1>`");
-    assert_eq!(doubt("p?: Error", "return p ? 1 : 2"), "no value can be built for a parameter that needs `Error`");
+    let needs = |ty| format!("no value can be built for a parameter that needs `{ty}`");
+    assert_eq!(doubt("c: new () => 1", "return c"), needs("new () => 1"));
+    assert_eq!(doubt("cs: (new () => 1)[]", "return cs"), needs("new () => 1"));
+    assert_eq!(doubt("c?: new () => 1", "return c ? 1 : 2"), needs("new () => 1"));
+    assert_eq!(doubt("p?: Error", "return p?.stack"), needs("Error"));
     assert_eq!(doubt("", "return new WeakMap()"), "the result holds an instance of WeakMap, which cannot be compared");
-    assert_eq!(
-        doubt("b: boolean", "return b && Buffer"),
-        "the original uses `Buffer`, which the sandbox does not have"
-    );
+    assert_eq!(doubt("b: boolean", "return b && Blob"), "the original uses `Blob`, which the sandbox does not have");
     assert_eq!(case("", "return Math.random()", "return 0").verdict(), Verdict::Inconclusive(Doubt::Unsteady));
     assert_eq!(case("n: number", "", "").assuming(&["n > 1 && n < 0"]).verdict(), Verdict::Unsatisfiable);
 }

@@ -4,6 +4,8 @@ mod agreement;
 mod differences;
 mod hostile;
 mod models;
+mod objects;
+mod traps;
 
 use std::{
     path::PathBuf,
@@ -14,6 +16,13 @@ use faithful_difftest::{Agreement, Budget, Difference, Session, Subject, Verdict
 use faithful_ir::{Assumptions, Script, Signature};
 use faithful_sandbox::{Compiler, Files, Target};
 use faithful_toolchain::Toolchain;
+
+const TYPES: &str = "
+    type List = { next: List | null };
+    type Tree = { children: Tree[] };
+    type Ring = { x: number; next: Ring; previous: Ring };
+    type Edge = { length: number; face: { edge: Edge } };
+    class Point { x = 0; y = 0; private name = ''; norm(): number { return 0 } }";
 
 /// Two bodies of a function `f` with these TypeScript parameters.
 #[derive(Clone, Copy, Default)]
@@ -34,7 +43,7 @@ fn case<'a>(parameters: &'a str, original: &'a str, rewrite: &'a str) -> Case<'a
 fn signature(parameters: &str, result: &str) -> Signature {
     static COMPILER: LazyLock<Mutex<Compiler>> =
         LazyLock::new(|| Mutex::new(Compiler::start(&Toolchain::installed().unwrap()).unwrap()));
-    let text = format!("type List = {{ next: List | null }}; declare function f<T>({parameters}): {result}");
+    let text = format!("{TYPES} declare function f<T>({parameters}): {result}");
     let file = PathBuf::from("/f.ts");
     let files = Files { overlay: [(file.clone(), Some(text))].into(), sealed: true };
     COMPILER.lock().unwrap().signature(&Target { file, function: "f".into(), files }).unwrap().signature

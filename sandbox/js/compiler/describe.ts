@@ -9,6 +9,8 @@ const { TypeFlags, ObjectFlags, SymbolFlags, ElementFlags } = ts;
 
 const MAX_DEPTH = 24;
 const MAX_TYPES = 4000;
+/** One class leads to many others, which must leave room for the remaining parameters. */
+const MAX_STAND_INS = 2;
 /** A description longer than this is written once, as a definition, however often it is used. */
 const MAX_INLINE = 20_000;
 
@@ -43,6 +45,11 @@ const SIMPLE: [TS.TypeFlags, Type][] = [
 
 const literal = (value: Primitive): Type => ({ kind: "literal", value: encodePrimitive(value) });
 
+const anyCall = (result: Type): Type => ({
+  kind: "function",
+  call: { parameters: [{ name: "args", type: ANY_OBJECTS[1]!, optional: false, rest: true }], result },
+});
+
 function union(types: Type[]): Type {
   const flat = types.flatMap((type) => (type.kind === "union" ? type.members : type.kind === "never" ? [] : [type]));
   const members = new Map(flat.map((type) => [JSON.stringify(type), type]));
@@ -67,6 +74,8 @@ export class Describer {
   readonly #done = new Map<TS.Type, Type>();
   /** The types being described, each with its definition once it has turned out to be recursive. */
   readonly #open = new Map<TS.Type, number | undefined>();
+  /** How many of those are stand-ins. */
+  #standIns = 0;
 
   constructor(program: TS.Program) {
     this.#program = program;
@@ -101,7 +110,10 @@ export class Describer {
       this.#open.set(type, definition);
       return { kind: "named", definition };
     }
-    if (this.#open.size > MAX_DEPTH || this.#done.size > MAX_TYPES) return this.#unsupported(type);
+    const isTooFar = this.#open.size > MAX_DEPTH || this.#done.size > (this.#standIns > 0 ? MAX_TYPES / 4 : MAX_TYPES);
+    if (isTooFar && type.flags & (TypeFlags.Object | TypeFlags.Intersection | TypeFlags.Instantiable)) {
+      return this.#standIn(type, []);
+    }
 
     this.#open.set(type, undefined);
     let described = this.#describe(type);
@@ -120,6 +132,17 @@ export class Describer {
 
   #unsupported(type: TS.Type): Type {
     return { kind: "unsupported", text: this.#checker.typeToString(type) };
+  }
+
+  /** An unsupported type with these members as its known fields, if its values are objects and not arrays. */
+  #standIn(type: TS.Type, members = type.getProperties().filter(isPublicField)): Type {
+    const isObject = (type.isIntersection() ? type.types : [type]).every(({ flags }) => flags & TypeFlags.Object);
+    const isCallable = type.getCallSignatures().length + type.getConstructSignatures().length > 0;
+    if (!isObject || isCallable || this.#checker.isArrayLikeType(type)) return this.#unsupported(type);
+    const shown = ++this.#standIns > MAX_STAND_INS ? [] : members.filter((member) => !isHidden(member));
+    const fields = shown.map((member) => this.#property(member));
+    this.#standIns--;
+    return { kind: "unsupported", text: this.#checker.typeToString(type), fields };
   }
 
   #describe(type: TS.Type): Type {
@@ -147,6 +170,8 @@ export class Describer {
     // `K extends keyof T` says more than its base constraint, `string | number | symbol`.
     const bound = written && written.flags & TypeFlags.Index ? written : base;
     let constraint = bound && bound !== type ? this.#type(bound) : ANY;
+    // What the checker works out from a constraint may be `never`, although the type has values for some argument.
+    if (constraint.kind === "never" && !type.isTypeParameter()) constraint = ANY;
     if (type.isIndexType()) constraint = this.#keysOf(type.type) ?? constraint;
     return { kind: "generic", name: this.#checker.typeToString(type), constraint };
   }
@@ -169,7 +194,7 @@ export class Describer {
     if (primitive) return this.#type(primitive);
     const builtIn = type.types.find((part) => checker.isArrayLikeType(part) || this.#builtInName(part) !== undefined);
     if (builtIn === undefined) {
-      return type.types.some(isInstance) ? this.#unsupported(type) : this.#object(type);
+      return type.types.some(isInstance) ? this.#standIn(type) : this.#object(type);
     }
     const base = this.#type(builtIn);
     if (base.kind !== "array") return base;
@@ -200,7 +225,7 @@ export class Describer {
     if (isInstance(type)) {
       // Plain data is of a class's type too, if the class has nothing but public fields.
       const plain = type.getProperties().length > 0 && type.getProperties().every(isPublicField);
-      return plain ? union([this.fieldsOf(type), this.#unsupported(type)]) : this.#unsupported(type);
+      return plain ? union([this.fieldsOf(type), this.#unsupported(type)]) : this.#standIn(type);
     }
     const element = checker.isArrayLikeType(type) ? type.getNumberIndexType() : undefined;
     if (element) return { kind: "array", element: this.#type(element) };
@@ -208,8 +233,12 @@ export class Describer {
     const properties = type.getProperties();
     const [call, ...overloads] = type.getCallSignatures();
     if (call) {
-      const plain = overloads.length === 0 && properties.every(({ flags }) => flags & SymbolFlags.Optional);
-      return plain ? { kind: "function", call: this.overload(call) } : this.#unsupported(type);
+      const plain = properties.every(isOptional);
+      const agree = overloads.every((other) => other.getReturnType() === call.getReturnType());
+      if (!plain || !agree) return this.#unsupported(type);
+      return overloads.length > 0
+        ? anyCall(this.#type(call.getReturnType()))
+        : { kind: "function", call: this.overload(call) };
     }
     const record = this.#record(type, properties);
     const empty = record.kind === "object" && record.properties.length === 0 && record.index === null;
@@ -260,15 +289,13 @@ export class Describer {
         }
         return union([...members, this.#unsupported(type)]);
       }
-      case "Function": {
-        const parameters = [{ name: "args", type: ANY_OBJECTS[1]!, optional: false, rest: true }];
-        return { kind: "function", call: { parameters, result: ANY } };
-      }
+      case "Function":
+        return anyCall(ANY);
       case "Object":
         return union([...ANY_OBJECTS, ...ANY_PRIMITIVES, this.#unsupported(type)]);
       default:
         // An interface with a constructor of the same name stands for that class. The others are plain data.
-        return type.symbol.valueDeclaration ? this.#unsupported(type) : undefined;
+        return type.symbol.valueDeclaration ? this.#standIn(type, []) : undefined;
     }
   }
 
@@ -286,17 +313,14 @@ export class Describer {
     return { kind: "tuple", elements, required: Math.min(minLength, elements.length), rest };
   }
 
+  #property(symbol: TS.Symbol): Property {
+    const [declared, optional] = [this.#type(this.#checker.getTypeOfSymbol(symbol)), isOptional(symbol)];
+    return { name: symbol.name, type: optional ? union([declared, UNDEFINED]) : declared, optional };
+  }
+
   #record(type: TS.Type, symbols: TS.Symbol[]): Type {
-    const properties: Property[] = [];
-    for (const symbol of symbols) {
-      const optional = (symbol.flags & SymbolFlags.Optional) !== 0;
-      if (/^__[@#]/.test(symbol.escapedName as string)) {
-        if (optional) continue;
-        return this.#unsupported(type);
-      }
-      const declared = this.#type(this.#checker.getTypeOfSymbol(symbol));
-      properties.push({ name: symbol.name, type: optional ? union([declared, UNDEFINED]) : declared, optional });
-    }
+    if (symbols.some((symbol) => isHidden(symbol) && !isOptional(symbol))) return this.#standIn(type);
+    const properties = symbols.filter((symbol) => !isHidden(symbol)).map((symbol) => this.#property(symbol));
     const indexes = this.#checker.getIndexInfosOfType(type).filter(({ keyType }) =>
       !(keyType.flags & TypeFlags.ESSymbol)
     );
@@ -316,6 +340,11 @@ export class Describer {
     };
   }
 }
+
+const isOptional = ({ flags }: TS.Symbol): boolean => (flags & SymbolFlags.Optional) !== 0;
+
+/** Its key is a symbol or a `#private` name. */
+const isHidden = ({ escapedName }: TS.Symbol): boolean => /^__[@#]/.test(escapedName as string);
 
 function isPublicField({ flags, valueDeclaration }: TS.Symbol): boolean {
   const hidden = valueDeclaration &&

@@ -41,7 +41,7 @@ fn show(ty: &Type) -> String {
         Type::Function { call } => format!("({}) => {}", parameters(call), show(&call.result)),
         Type::Generic { name, constraint } => format!("{name}<:{}", show(constraint)),
         Type::Named { definition } => format!("#{definition}"),
-        Type::Unsupported { text } => format!("?{text}"),
+        Type::Unsupported { text, .. } => format!("?{text}"),
         other => format!("{other:?}").to_lowercase(),
     }
 }

@@ -191,7 +191,7 @@ impl<'a> Inputs<'a> {
                 return Ok(choose(t, &members));
             }
             Type::Unsupported { .. } if self.source == Source::SharedCode => return Ok(Some(self.any(true))),
-            Type::Unsupported { text } => return Err(unsupported(text)),
+            Type::Unsupported { text, .. } => return Err(unsupported(text)),
             Type::Symbol => (Kind::Symbol, Contents::Hidden),
             Type::Function { .. } => (Kind::Function, Contents::Hidden),
             Type::Date | Type::RegExp => (Kind::Exotic, Contents::Hidden),
