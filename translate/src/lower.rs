@@ -7,6 +7,7 @@ mod assignments;
 mod calls;
 mod contents;
 mod conversions;
+mod counting;
 mod declared;
 mod effects;
 mod emit;
@@ -185,6 +186,8 @@ struct Lowerer<'a> {
     sites: HashMap<Vec<Span>, Site>,
     /// Where the object of each write so far was made.
     written: Vec<Site>,
+    /// The counter of each enclosing loop, and what it is an index of.
+    positions: Vec<(Term, counting::Sequence<'a>)>,
     /// What each length was last read from. Only a guess, for finding what a counted loop walks.
     measured: HashMap<Term, Val<'a>>,
     /// Container, contents and key, to the element that a loop has moved out for this iteration.
@@ -219,6 +222,7 @@ impl<'a> Lowerer<'a> {
             cell_names: HashMap::new(),
             sites: HashMap::new(),
             written: Vec::new(),
+            positions: Vec::new(),
             measured: HashMap::new(),
             lent: HashMap::new(),
         }

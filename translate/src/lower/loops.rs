@@ -1,15 +1,16 @@
-//! Loops. One that counts through a list whose length stays the same becomes an `Each`, which always ends.
+//! Loops: a `Loop`, which may never end, or an `Each` over a list.
 
-use std::{cell::Cell as Flag, collections::BTreeMap};
+use std::collections::BTreeMap;
 
 use faithful_ir::{Kind, Primitive as P, Sort};
-use swc_ecma_ast::{BinaryOp, Expr, ForHead, ForStmt, Ident, Lit, Pat, Stmt, VarDeclOrExpr};
+use swc_ecma_ast::{Expr, ForHead, ForStmt, Pat, Stmt, VarDeclOrExpr};
 
 use super::{
     Lowerer,
     assignments::Binding,
     calls::{Arguments, Closure},
     contents::Opened,
+    counting::Counting,
     flow::Step,
     kinds::Kinds,
     refusal::{Code, Lowered, Stop},
@@ -19,49 +20,18 @@ use super::{
     term::{Node, Term},
 };
 
-/// A loop that is known to run at most this often is written out.
-const MOST_UNROLLED: usize = 8;
-
 /// What an `Each` runs over.
-struct Walk<'a, 'w> {
-    container: Val<'a>,
-    kinds: Kinds,
-    contents: Term,
-    list: Term,
+pub struct Walk<'a, 'w> {
+    pub container: Val<'a>,
+    pub kinds: Kinds,
+    pub contents: Term,
+    pub list: Term,
     /// From item and index of the `Each` to a key of the container and what is stored there.
-    locate: &'w dyn Fn(Term, Term) -> (Term, Term),
-}
-
-/// A test `i < bound` or `i >= 0`. Whether the loop really counts is seen by lowering it.
-struct Counting<'a> {
-    counter: &'a Ident,
-    /// `None` when it counts down.
-    bound: Option<&'a Expr>,
-    /// What follows in the test, each after `&&`.
-    conditions: Vec<&'a Expr>,
-}
-
-impl<'a> Counting<'a> {
-    fn of(test: &'a Expr) -> Option<Self> {
-        let test = test.as_bin()?;
-        let is_zero = matches!(&*test.right, Expr::Lit(Lit::Num(number)) if number.value == 0.0);
-        let (counter, bound) = match test.op {
-            BinaryOp::Lt => (&test.left, Some(&*test.right)),
-            BinaryOp::Gt => (&test.right, Some(&*test.left)),
-            BinaryOp::GtEq if is_zero => (&test.left, None),
-            BinaryOp::LogicalAnd => {
-                let mut first = Self::of(&test.left)?;
-                first.conditions.push(&test.right);
-                return Some(first);
-            }
-            _ => return None,
-        };
-        Some(Self { counter: counter.as_ident()?, bound, conditions: Vec::new() })
-    }
+    pub locate: &'w dyn Fn(Term, Term) -> (Term, Term),
 }
 
 /// One iteration after the test: the body, and then the update of a `for`.
-type Iteration<'i, 'a> = &'i dyn Fn(&mut Lowerer<'a>) -> Lowered<()>;
+pub type Iteration<'i, 'a> = &'i dyn Fn(&mut Lowerer<'a>) -> Lowered<()>;
 
 impl<'a> Lowerer<'a> {
     /// The caller has opened the target of `break`.
@@ -86,7 +56,7 @@ impl<'a> Lowerer<'a> {
         self.target(names, true, true, |this| this.statement(body, &[]))
     }
 
-    fn go_on_if(&mut self, test: Option<&'a Expr>) -> Lowered<()> {
+    pub(super) fn go_on_if(&mut self, test: Option<&'a Expr>) -> Lowered<()> {
         let Some(test) = test else { return Ok(()) };
         let holds = self.condition(test)?;
         self.guard(self.t.not(holds), |this| this.leave(None, false))
@@ -166,107 +136,9 @@ impl<'a> Lowerer<'a> {
 
     /// Whether a variable has been given a function since. Each iteration has its own `let` variables, which a function
     /// from an earlier one would show, and the model has one of each.
-    fn keeps_function(&self, since: &BTreeMap<SlotId, Val<'a>>) -> bool {
+    pub(super) fn keeps_function(&self, since: &BTreeMap<SlotId, Val<'a>>) -> bool {
         let is_function = |value: &Val<'a>| matches!(value, Val::Function(_) | Val::OneOf(..));
         self.state.slots.iter().any(|(slot, value)| is_function(value) && since.get(slot) != Some(value))
-    }
-
-    /// The value of an expression that is a number, and whose evaluation does nothing else.
-    fn peek(&mut self, expr: &'a Expr) -> Option<Term> {
-        let saved = self.save();
-        let before = self.state.clone();
-        let (code, value) = self.capture(|this| this.expression(expr).and_then(|value| this.read(&value)));
-        let after = &self.state;
-        let unchanged = before.observed == after.observed
-            && before.slots.iter().all(|(id, value)| after.slots.get(id) == Some(value))
-            && before.cells.iter().all(|(id, cell)| after.cells.get(id) == Some(cell));
-        // A view that the expression made may be what a loop is about to walk.
-        if !(unchanged && code.is_empty() && value.is_ok()) {
-            self.restore(&saved);
-            return None;
-        }
-        value.ok().filter(|data| data.shape.all_kinds() == Kinds::NUM).map(|data| self.t.unboxed(Kind::Num, data.term))
-    }
-
-    fn counter(&self, counting: &Counting<'a>) -> Option<Term> {
-        let data = self.read(&self.variable(&counting.counter.to_id()).ok()?).ok()?;
-        (data.shape.all_kinds() == Kinds::NUM).then(|| self.t.unboxed(Kind::Num, data.term))
-    }
-
-    fn unroll(&mut self, counting: &Counting<'a>, test: &'a Expr, step: Iteration<'_, 'a>) -> Lowered<bool> {
-        let t = self.t;
-        let end = counting.bound.map_or(Some(-1.0), |bound| t.as_num(self.peek(bound)?));
-        let start = self.counter(counting).and_then(|start| t.as_num(start));
-        if !start.zip(end).is_some_and(|(start, end)| (end - start).abs() <= MOST_UNROLLED as f64) {
-            return Ok(false);
-        }
-        let outside = self.state.slots.clone();
-        for _ in 0..=MOST_UNROLLED {
-            match t.as_bool(self.condition(test)?) {
-                _ if self.keeps_function(&outside) => break,
-                Some(true) => step(self)?,
-                known => return Ok(known.is_some()),
-            }
-        }
-        Ok(false)
-    }
-
-    /// Says whether the loop is an `Each`. If not, the caller undoes the attempt.
-    fn count_through(&mut self, counting: &Counting<'a>, step: Iteration<'_, 'a>) -> Lowered<bool> {
-        let (t, counter) = (self.t, counting.counter.to_id());
-        let Some(start) = self.counter(counting) else { return Ok(false) };
-        let length = match counting.bound {
-            // The first evaluation may throw, and then the later ones cannot.
-            Some(bound) => self.expression(bound).map(|_| self.peek(bound))?,
-            None => t.applied(P::Sub, start).filter(|&[_, one]| one == t.num(1.0)).map(|[length, _]| length),
-        };
-        let skipped = counting.bound.map_or(Some(0), |_| t.as_index(start).filter(|&n| t.num(n as f64) == start));
-        let (Some(length), Some(skipped)) = (length, skipped) else { return Ok(false) };
-        let Some((container, kinds, contents)) = self.list_of_length(length) else { return Ok(false) };
-
-        let items = if kinds == Kinds::STR { t.apply(P::StrSplit, [contents, t.str("")]) } else { contents };
-        let (list, last) = match counting.bound {
-            Some(_) if skipped == 0 => (items, length),
-            Some(_) => (t.apply(P::Drop, [items, start]), t.apply(P::Max, [start, length])),
-            None => (t.apply(P::Reverse, [items]), t.num(-1.0)),
-        };
-        let locate = |item, index| match counting.bound {
-            Some(_) if skipped == 0 => (index, item),
-            Some(_) => (t.apply(P::Add, [index, start]), item),
-            None => (t.apply(P::Sub, [start, index]), item),
-        };
-        let is_regular = Flag::new(true);
-        let require = |holds: bool| if holds { Ok(()) } else { Err((is_regular.set(false), Stop::Left).1) };
-        self.each(
-            &Walk { container, kinds, contents, list, locate: &locate },
-            &mut |this, index| {
-                this.assign(&counter, this.number(index))?;
-                require(counting.bound.is_none_or(|bound| this.peek(bound) == Some(length)))
-            },
-            &mut |this, index| {
-                counting.conditions.iter().try_for_each(|condition| this.go_on_if(Some(condition)))?;
-                step(this)?;
-                let next = t.apply(if counting.bound.is_some() { P::Add } else { P::Sub }, [index, t.num(1.0)]);
-                require(this.counter(counting) == Some(next))?;
-                this.assign(&counter, this.number(start))
-            },
-        )?;
-        self.assign(&counter, self.number(last))?;
-        Ok(is_regular.get())
-    }
-
-    /// A list or string that has this length.
-    fn list_of_length(&mut self, length: Term) -> Option<(Val<'a>, Kinds, Term)> {
-        let t = self.t;
-        if let Some(container) = self.measured.get(&length).cloned()
-            && self.read(&container).is_ok_and(|data| data.shape.all_kinds().within(Kinds::LIST))
-            && let Ok(opened) = self.open(&container, Kinds::LIST)
-            && self.extent(&opened) == length
-        {
-            return Some((container, opened.kinds, opened.contents));
-        }
-        let Node::Apply(primitive @ (P::Length | P::StrLength), of) = &*t.node(length) else { return None };
-        Some((self.undefined(), if *primitive == P::Length { Kinds::NONE } else { Kinds::STR }, of[0]))
     }
 
     /// Calls `visit` with the key and value of each entry of a `Map` or an object, or with each item of a `Set`.
@@ -307,7 +179,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// `check` runs at the head of each iteration, before anything is known of the key.
-    fn each(
+    pub(super) fn each(
         &mut self,
         walk: &Walk<'a, '_>,
         check: &mut dyn FnMut(&mut Self, Term) -> Lowered<()>,

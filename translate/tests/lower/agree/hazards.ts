@@ -265,3 +265,42 @@ export function inheritedMethod(o: Record<string, number>, key: string) {
 export function regexSource(text: string) {
   return /a+b/i.source + new RegExp(text, "m").source + /a/gi.flags;
 }
+
+export function partsOfAList(xs: number[], text: string) {
+  const seen: unknown[] = [];
+  let k = 0;
+  for (; k < xs.length - 2; k++) seen.push(xs[k], xs[k + 2]);
+  seen.push(k);
+  for (k = xs.length - 2 - 1; k >= 0; k--) seen.push(xs[k]);
+  seen.push(k);
+  xs.forEach((_, i) => {
+    for (k = i + 2; k < xs.length; k++) seen.push(xs[k]);
+    seen.push(k);
+    for (k = 1; k < i; k++) seen.push(xs[k]);
+    seen.push(k);
+    for (k = i - 1; k >= 0; k--) seen.push(xs[k]);
+    for (k = 0; k < i + 1; k++) seen.push(xs[k]);
+    for (k = i; k < text.length - 1; k++) seen.push(text[k]);
+    seen.push(k);
+  });
+  return seen;
+}
+
+export function partOfAListThatChanges(xs: number[]) {
+  const own = [...xs], seen: unknown[] = [];
+  for (let i = 0; i < xs.length; i++) {
+    for (let j = 0; j < i; j++) { seen.push(xs[j], own[j]); xs[j] += 1; }
+    own.pop();
+  }
+  for (let i = xs.length - 1; i >= 0; i--) {
+    xs.pop();
+    for (let j = 0; j < i + 1; j++) seen.push(xs[j]);
+  }
+  return seen;
+}
+
+export function movesPartOfAList(xs: number[]) { // or refused
+  const rows = xs.map((x) => [x]), out: number[][] = [];
+  for (let i = 0; i < rows.length; i++) for (let j = 0; j < i; j++) out.push(rows[j]);
+  return out;
+}
