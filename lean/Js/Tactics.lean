@@ -15,7 +15,7 @@ namespace Js
 /-! ### Numbers -/
 
 attribute [grind =] Num.add_one Num.lt_ofNat Num.numEq_ofNat Num.isInteger_ofNat Num.norm_ofNat
-  Num.numEq_eq Num.norm_norm Num.min Num.max
+  Num.numEq_eq Num.norm_norm Num.max_lowest Num.min_highest
 grind_pattern Num.ofNat_ordinary => Num.ofNat n
 grind_pattern Num.toCount_literal => Num.ofNat n where is_value n
 grind_pattern Num.toCount_cases => (Num.ofNat n).toCount where not_value n
@@ -31,6 +31,8 @@ grind_pattern Num.numEq_toCount => Num.numEq (.ofNat n) a, a.toCount, a.isIntege
 grind_pattern Num.isInteger_ordinary => a.isInteger
 grind_pattern Num.add_comm => Num.add a b
 grind_pattern Num.mul_comm => Num.mul a b
+grind_pattern Num.min_comm => Num.min a b
+grind_pattern Num.max_comm => Num.max a b
 
 /-! ### Values -/
 
@@ -76,13 +78,14 @@ grind_pattern among_hasKey => Among k pairs, hasKey pairs k.key
 
 /-! ### Positions -/
 
-attribute [grind =] Num.ofNat_add_zero Num.add_minusOne Num.trunc_ofNat size_setAt size_replicate hasIndex_minusOne
+attribute [grind =] Num.ofNat_add_zero Num.sub_zero Num.add_minusOne Num.trunc_ofNat size_setAt size_replicate hasIndex_minusOne
   itemAt_setAt itemAt_reverse itemAt_front setAt_push setAt_front reverse_setAt
 grind_pattern Num.add_ofNat => Num.add (.ofNat a) (.ofNat b) where a =/= 1; b =/= 1; a =/= 0; b =/= 0
 grind_pattern Prefix.small => Prefix seen xs, allItems type xs where guard allItems type xs = true
 grind_pattern Num.sub_ofNat => Num.sub (.ofNat a) (.ofNat b)
 grind_pattern Num.minusOne_add => Num.add .minusOne a
-grind_pattern Num.minusOne_sub => Num.sub .minusOne a
+grind_pattern Num.extremes_ofNat => Num.min (.ofNat a) (.ofNat b)
+grind_pattern Num.extremes_ofNat => Num.max (.ofNat a) (.ofNat b)
 grind_pattern Num.Below.view => Num.Below a bound where guard Num.Below a bound
 grind_pattern Num.below_ofNat => Num.Below (.ofNat n) bound where guard ¬Num.Below (.ofNat n) bound
 grind_pattern itemAt_replicate => itemAt (replicate x n) m
@@ -133,6 +136,8 @@ scoped grind_pattern take_take => take (take xs n) m where gen < 4
 scoped grind_pattern drop_drop => drop (drop xs (.ofNat i)) (.ofNat j) where gen < 4
 scoped grind_pattern itemAt_take => itemAt (take xs n) (.ofNat i) where gen < 4
 scoped grind_pattern itemAt_drop => itemAt (drop xs (.ofNat i)) (.ofNat j) where gen < 4
+scoped grind_pattern take_next => take xs (.ofNat i), take xs (.ofNat j) where check j = i + 1
+scoped grind_pattern drop_next => drop xs (.ofNat i), Num.ofNat j where check j = i + 1; gen < 4
 end Cursors
 
 /-! ### Replaced on sight. These come last, or they would rewrite the triggers above.
@@ -152,7 +157,11 @@ instance : Std.LawfulIdentity strAppend [] where
 /-- Takes the steps that the goal spells out, which keeps the tests of other variables away from `grind`. -/
 macro "js_unfold " "[" laws:Lean.Parser.Tactic.simpLemma,* "]" : tactic =>
   `(tactic| try simp only [$laws,*, asItems_ofItems, asFields_ofFields, asNum_num, asStr_str, asBool_bool,
-    fieldGet_named, String.reduceEq, ↓reduceIte])
+    fieldGet_named, String.reduceEq, ↓reduceIte, Bool.false_eq_true, Bool.true_eq_false, false_implies, implies_true])
+
+/-- Shows that what a loop started with can be added afterwards instead. -/
+macro "js_accumulates " xs:ident " [" laws:Lean.Parser.Tactic.simpLemma,* "]" : tactic =>
+  `(tactic| induction $xs:ident using push_induction <;> simp only [$laws,*, *] <;> grind (splits := 40) [= append_assoc])
 
 /-- Closes a goal that needs no induction. -/
 macro "js_close" : tactic =>
@@ -161,12 +170,12 @@ macro "js_close" : tactic =>
 /-- The same, and slower, with the order of numbers and what equal keys say about values. -/
 macro "js_close_ordered" : tactic =>
   `(tactic| grind (splits := 40) (ematch := 20) (gen := 20) (instances := 3000) -ring -funext -ext
-    [= Num.lt_view, = Num.norm_eq, Num.val_eq_iff, → key_cases])
+    [= Num.min.eq_1, = Num.max.eq_1, = Num.lt_view, = Num.norm_eq, Num.val_eq_iff, → key_cases])
 
 /-- For programs that update a property of an object. It costs time on every object literal. -/
 macro "with_records " closer:tactic : tactic => `(tactic| open Js.Records in $closer:tactic)
 
-/-- For programs that use up a list from one end. These laws can feed each other without end. -/
+/-- For programs that use up a list from one end, or update it in place. These laws can feed each other without end. -/
 macro "with_cursors " closer:tactic : tactic => `(tactic| open Js.Cursors in $closer:tactic)
 
 end Js

@@ -26,7 +26,12 @@ theorem sub_ofNat (a b : Nat) (h : a ≤ 9007199254740992) :
 
 theorem add_minusOne (a : Num) : add a minusOne = sub a (ofNat 1) := by rw [sub, neg_one]
 
-theorem minusOne_sub (a : Num) (h : a = ofNat 0) : sub minusOne a = minusOne := by subst h; decide +kernel
+theorem sub_zero (a : Num) : sub a (ofNat 0) = a := by
+  rw [sub, show neg (ofNat 0) = negZero by decide +kernel]
+  cases a <;> try rfl
+  · decide +kernel
+  · simp [add, val, isNegZero, Rat.add_zero, round_double ‹_›]
+
 theorem minusOne_add (a : Num) (h : a = ofNat 1) : add minusOne a = ofNat 0 := by subst h; decide +kernel
 
 theorem trunc_ofNat (n : Nat) : (ofNat n).trunc = ofNat n := by
@@ -37,6 +42,42 @@ theorem trunc_ofNat (n : Nat) : (ofNat n).trunc = ofNat n := by
     rw [trunc, integral, if_pos whole.1, ofNat_val, round_sign]
     · simp [towardZero, ofNat, ofInt]
     · simp [towardZero, Rat.intCast_eq_zero_iff]; omega
+
+/-! ### Extremes -/
+
+private theorem order_view (a : Num) : a = nan ∨ a = inf true ∨ a = inf false ∨ (-big < a.val ∧ a.val < big) := by
+  have := big_pos
+  cases a with
+  | fin q ok => exact .inr (.inr (.inr ok.2))
+  | inf neg => cases neg <;> simp
+  | _ => simp [val] <;> grind
+
+theorem max_lowest (a : Num) : max (inf true) a = a := by
+  have := big_pos
+  have := order_view a
+  have : (inf true).val = -big ∧ (inf false).val = big := ⟨rfl, rfl⟩
+  simp only [max, lt, numEq, isNaN_iff, isNegZero_iff]; grind
+
+theorem min_highest (a : Num) : min (inf false) a = a := by
+  have := big_pos
+  have := order_view a
+  have : (inf true).val = -big ∧ (inf false).val = big := ⟨rfl, rfl⟩
+  simp only [min, lt, numEq, isNaN_iff, isNegZero_iff]; grind
+
+theorem max_comm (a b : Num) : max a b = max b a := by
+  have := val_eq_iff a b
+  have := ofNat_ordinary 0
+  simp only [max, lt, numEq, isNaN_iff, isNegZero_iff]; grind [norm_eq]
+
+theorem min_comm (a b : Num) : min a b = min b a := by
+  have := val_eq_iff a b
+  have := ofNat_ordinary 0
+  simp only [min, lt, numEq, isNaN_iff, isNegZero_iff]; grind [norm_eq]
+
+theorem extremes_ofNat (a b : Nat) :
+    min (ofNat a) (ofNat b) = ofNat (if a ≤ b then a else b) ∧ max (ofNat a) (ofNat b) = ofNat (if a ≤ b then b else a) := by
+  simp only [min, max, isNaN_iff, isNegZero_iff, ofNat_ordinary, lt_ofNat]
+  grind [ofNat_inj]
 
 /-- The number is a position or a count, and less than `bound`. -/
 def Below (a : Num) (bound : Nat) : Prop := a = ofNat a.toCount ∧ a.toCount < bound
@@ -153,6 +194,16 @@ theorem take_take (h : m.toCount ≤ n.toCount) : take (take xs n) m = take xs m
 theorem drop_drop (h : i + j ≤ 9007199254740992) : drop (drop xs (ofNat i)) (ofNat j) = drop xs (ofNat (i + j)) := by
   simp only [drop, toCount_ofNat, List.drop_drop]; congr 1; omega
 
+theorem take_next (next : j = i + 1) (h : i < size xs) (small : i < 9007199254740992) :
+    take xs (ofNat j) = push (take xs (ofNat i)) (itemAt xs (ofNat i)) := by
+  simp only [take, push, itemAt, toIndex_ofNat, toCount_ofNat, size, next] at *
+  rw [Nat.min_eq_left (by omega), Nat.min_eq_left (by omega), List.take_succ_eq_append_getElem h]; simp [h]
+
+theorem drop_next (next : j = i + 1) (h : i < size xs) (small : i < 9007199254740992) :
+    drop xs (ofNat i) = itemAt xs (ofNat i) :: drop xs (ofNat j) := by
+  simp only [drop, itemAt, toIndex_ofNat, toCount_ofNat, size, next] at *
+  rw [Nat.min_eq_left (by omega), Nat.min_eq_left (by omega), List.drop_eq_getElem_cons h]; simp [h]
+
 theorem Prefix.take {seen xs} (h : Prefix seen xs) (here : n.toCount = size seen) : Js.take xs n = seen := by
   rw [Js.take, here]; exact (List.prefix_iff_eq_take.1 h).symm
 
@@ -178,5 +229,36 @@ theorem each_short {σ} (list : σ → Items) {start : σ} {step : σ → Val �
   induction xs using push_induction with
   | nil => exact Nat.le_refl _
   | step xs x ih => rw [each_push, size_push]; exact Nat.le_trans (slow ..) (by omega)
+
+theorem Prefix.push {seen xs} (h : Prefix seen xs) (x) : Prefix seen (push xs x) := h.trans (List.prefix_append ..)
+
+/-- A list that is only added to is, at any point, a prefix of what it becomes. -/
+theorem each_grows {σ} (list : σ → Items) {start : σ} {step : σ → Val → Num → σ} {seen xs}
+    (adds : ∀ s x i, Prefix (list s) (list (step s x i))) (h : Prefix seen xs) :
+    Prefix (list (each seen start step)) (list (each xs start step)) ∧
+      size (list (each seen start step)) ≤ size (list (each xs start step)) := by
+  suffices grown : Prefix (list (each seen start step)) (list (each xs start step)) from ⟨grown, grown.length_le⟩
+  obtain ⟨rest, rfl⟩ := h
+  change Prefix _ (list (each (append seen rest) start step))
+  induction rest using push_induction with
+  | nil => rw [append_noItems]; exact .refl _
+  | step rest x ih => rw [append_push, each_push]; exact List.IsPrefix.trans ih (adds ..)
+
+/-- A loop that counts down from `last`, the index of the last item, starts on that item. -/
+theorem each_backward {σ} (start : σ) (step : (last : Num) → σ → Val → Num → σ)
+    (down : ∀ last s x i, step last s x i = step (Num.sub last i) s x (ofNat 0)) (small : size xs < 9007199254740992) :
+    each (reverse (push xs x)) start (step (Num.sub (ofNat (size (push xs x))) (ofNat 1))) =
+      each (reverse xs) (step (ofNat (size xs)) start x (ofNat 0)) (step (Num.sub (ofNat (size xs)) (ofNat 1))) := by
+  have minus (a b : Nat) (h : b ≤ a) (k : a ≤ 9007199254740992) := (Num.sub_ofNat a b k).1 h
+  rw [size_push, minus _ _ (by omega) (by omega), reverse_push, Nat.add_sub_cancel]
+  have long := Nat.le_of_eq (size_reverse xs)
+  generalize reverse xs = ys at *
+  induction ys using push_induction with
+  | nil => rfl
+  | step ys y ih =>
+    rw [size_push] at long
+    rw [append_push, each_push, each_push, ih (by omega), down (Num.sub ..) _ y, down (ofNat _) _ y,
+      size_append, size_push, size_noItems, minus _ 1 (by omega) (by omega),
+      minus _ _ (by omega) (by omega), minus _ _ (by omega) (by omega), Nat.sub_sub]
 
 end Js

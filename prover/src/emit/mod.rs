@@ -87,7 +87,9 @@ impl Document {
 
     pub fn with_claim(&self) -> String {
         let [original, rewrite] = ["original", "rewrite"].map(|function| application(function, &self.arguments));
-        let (text, binders, hypotheses) = (&self.text, binders(&self.arguments), self.hypotheses.join(" →\n    "));
+        // A proof never runs the model, and compiling it would take longer than reading it.
+        let text = self.text.replace("\ndef ", "\nnoncomputable def ");
+        let (binders, hypotheses) = (binders(&self.arguments), self.hypotheses.join(" →\n    "));
         format!(
             "{text}\ndef Claim : Prop :=\n  ∀ (ω : Opaques){binders},\n    {hypotheses} →\n    Faithful {original} {rewrite}\n"
         )

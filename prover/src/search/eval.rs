@@ -1,6 +1,10 @@
 //! Evaluates terms, so that a false guess costs microseconds here instead of a run of Lean.
 
-use std::{cell::RefCell, collections::HashMap, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+    rc::Rc,
+};
 
 use faithful_ir::{Datum, Ending, Num, Primitive, Value};
 
@@ -39,11 +43,17 @@ pub struct Evaluator<'a> {
     /// Whether the search has been cancelled or is out of time.
     over: &'a dyn Fn() -> bool,
     steps: RefCell<HashMap<LoopId, Rc<Code>>>,
+    work: Cell<usize>,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(terms: &'a Terms, over: &'a dyn Fn() -> bool) -> Self {
-        Self { terms, over, steps: RefCell::default() }
+        Self { terms, over, steps: RefCell::default(), work: Cell::new(0) }
+    }
+
+    /// The operations so far.
+    pub fn work(&self) -> usize {
+        self.work.get()
     }
 
     pub fn compile(&self, roots: &[Term]) -> Code {
@@ -55,7 +65,10 @@ impl<'a> Evaluator<'a> {
 
     /// The value of each root, unless that takes too long.
     pub fn run(&self, code: &Code, world: &World, coverage: Option<&mut Coverage>) -> Option<Vec<Datum>> {
-        Run { evaluator: self, world, fuel: if (self.over)() { 0 } else { FUEL }, coverage }.roots(code, None, &[])
+        let mut run = Run { evaluator: self, world, fuel: if (self.over)() { 0 } else { FUEL }, coverage };
+        let values = run.roots(code, None, &[]);
+        self.work.set(self.work() + FUEL - run.fuel);
+        values
     }
 }
 
@@ -107,6 +120,10 @@ impl Run<'_, '_> {
                 return self.world.bindings.iter().rfind(|(symbol, _)| symbol == term).map(|it| (*it.1).clone());
             }
             Op::Local(local) => return frame.locals.get(*local).cloned(),
+            &Op::Literal(Datum::Num(Num(number))) => {
+                let lowered = self.world.style.lowered.iter().find(|(constant, _)| *constant == number);
+                return Some(Datum::Num(Num(lowered.map_or(number, |(_, small)| *small))));
+            }
             Op::Literal(datum) => return Some(datum.clone()),
             Op::If => {
                 let chosen = if self.holds(frame, operands[0])? { operands[1] } else { operands[2] };

@@ -151,11 +151,14 @@ impl<'a> Planner<'a> {
 
 /// Each exposed term, with `seen` where it has the group's list. Keys and parameters keep the whole list.
 pub(super) fn on_prefix(terms: &Terms, group: &Group, exposed: &BTreeSet<Term>, seen: Term) -> BTreeMap<Term, Term> {
-    let mut images = BTreeMap::new();
+    let mut images: BTreeMap<Term, Term> = BTreeMap::new();
     for &term in exposed {
         let node = terms.node(term);
         let follows = |position: usize| match node.op {
-            Op::Run(_) => position + 1 == node.operands.len() && group.runs.contains(&term),
+            Op::Run(id) => {
+                group.runs.contains(&term)
+                    && (position + 1 == node.operands.len() || terms.countdown(id) == Some(position))
+            }
             // An index that is worked out from the length goes with the list.
             Op::Apply(Primitive::At | Primitive::HasIndex)
                 if terms.below(&node.operands[1..]).contains(&terms.apply(Primitive::Length, &node.operands[..1])) =>
@@ -164,8 +167,11 @@ pub(super) fn on_prefix(terms: &Terms, group: &Group, exposed: &BTreeSet<Term>, 
             }
             _ => position == 0 || !is_question(&node),
         };
-        let image =
-            |(position, operand): (usize, &Term)| *images.get(operand).filter(|_| follows(position)).unwrap_or(operand);
+        let image = |(position, &operand): (usize, &Term)| match images.get(&operand) {
+            _ if !follows(position) => operand,
+            Some(&image) => image,
+            None => terms.replace(&[operand], |term| images.get(&term).copied())[0],
+        };
         let operands = node.operands.iter().enumerate().map(image).collect();
         images.insert(
             term,

@@ -25,6 +25,8 @@ pub enum Relation {
     Indexes,
     /// A whole number from 0 to the length of a list.
     Counts,
+    /// A count of items in the lists that the items of a list hold.
+    Tallies,
 }
 
 /// Where the guards hold, two terms are related.
@@ -165,15 +167,35 @@ impl Inference<'_> {
         for (test, fact) in counters {
             let fact = Fact { guards: regime.guards.clone(), ..fact.clone() };
             let covers = |known: &Fact| match known.relation {
-                Relation::Equal => !all && known.right == fact.left,
+                Relation::Equal => fact.relation != Relation::Tallies && !all && known.right == fact.left,
                 _ => known.left == fact.left,
             };
-            let needless = regime.equals.contains_key(&fact.left) || self.facts.iter().any(covers);
+            let needless = self.facts.iter().any(covers)
+                || fact.relation != Relation::Tallies && regime.equals.contains_key(&fact.left);
             let holds = regime.rows.len() >= FEWEST_ROWS && regime.rows.iter().all(|&row| self.table.guards[test][row]);
             if holds && !needless && !self.refuted.contains(&fact) {
                 self.facts.push(fact);
             }
         }
+    }
+
+    /// Drops what is said of a loop that has taken no way out, if one way out alone says as much.
+    pub fn drop_repeats(&mut self, overs: &[Term]) {
+        let all = self.facts.clone();
+        self.facts.retain(|fact| match fact.guards.last() {
+            Some(&Guard::Is(over, _)) if overs.contains(&over) => {
+                let flags = self.terms.reach(&[over], |node| {
+                    if node.op == Op::Apply(Primitive::Or) { node.operands.clone() } else { vec![] }
+                });
+                let is_clear =
+                    |guard: &Guard| matches!(*guard, Guard::Is(flag, false) if flag != over && flags.contains(&flag));
+                let repeats = |other: &Fact| {
+                    (other.left, other.right) == (fact.left, fact.right) && other.guards.last().is_some_and(is_clear)
+                };
+                !flags.contains(&fact.left) && !all.iter().any(repeats)
+            }
+            _ => true,
+        });
     }
 
     /// The column that has the term or its negation.
@@ -217,9 +239,10 @@ impl Inference<'_> {
             .count()
     }
 
-    /// Whether a test is no copy of a simpler one.
-    pub fn is_independent(regime: &Regime, test: Term) -> bool {
-        !regime.equals.contains_key(&test)
+    /// Whether a test is constant, or a copy of a simpler one among `cases`.
+    pub fn is_covered(&self, regime: &Regime, test: Term, cases: &BTreeSet<Term>) -> bool {
+        let is_case = |other| cases.contains(&other) || cases.contains(&self.terms.not(other));
+        regime.equals.get(&test).is_some_and(|&other| self.terms.is_literal(other) || is_case(other))
     }
 
     /// States first which lists are empty, since much follows from that.

@@ -29,6 +29,7 @@ impl<'a> Planner<'a> {
         let throws: Vec<Guard> = observed.aborts.iter().map(|&flag| Guard::Is(flag, true)).collect();
         let mut cases: Vec<Guard> =
             observed.cases.iter().flat_map(|&test| [true, false].map(|it| Guard::Is(test, it))).collect();
+        cases.extend(observed.overs.iter().map(|&over| Guard::Is(over, false)));
         let enclosing = scope.around.iter().filter(|(_, outer)| *outer == list);
         cases.extend(enclosing.map(|(outer, _)| Guard::Among { item: outer.item, list: binders.seen }));
         let is_found = |column: &&Column| {
@@ -64,14 +65,16 @@ impl<'a> Planner<'a> {
             for &case in &cases {
                 let general = terms.below(&case.terms()).contains(&binders.probe);
                 let wanted = |column: &Column| match case {
-                    Guard::Is(test, _) => {
+                    Guard::Is(test, outcome) => {
+                        let is_dead = |part| outcome && observed.dead.contains(&(test, part));
                         column.role == Role::State
+                            && !surface(terms, &[column.term]).into_iter().any(is_dead)
                             && (column.general == general || !general && terms.part_of(test).is_some())
                             && by_position(test) == by_position(column.term)
                     }
                     Guard::Among { .. } => column.role == Role::State && terms.sort(column.term) == Sort::Bool,
                 };
-                if !matches!(case, Guard::Is(test, _) if !Inference::is_independent(&regime, test)) {
+                if !matches!(case, Guard::Is(test, _) if inference.is_covered(&regime, test, &observed.cases)) {
                     let narrowed = inference.under(&regime, &[case], wanted);
                     if matches!(case, Guard::Is(_, true)) {
                         found.iter().for_each(|&item| inference.found_among(&narrowed, item, binders.seen));
@@ -79,6 +82,7 @@ impl<'a> Planner<'a> {
                     }
                 }
             }
+            inference.drop_repeats(&observed.overs);
             ((unconditional, inference.bridges().min(1)), inference.facts)
         };
         let under = |conditions: &[Guard]| {
@@ -101,13 +105,26 @@ impl<'a> Planner<'a> {
         let terms = self.terms;
         let mut counters = Vec::new();
         for left in columns.iter().filter(|it| it.role == Role::State).map(|it| it.term) {
-            let Some((call, _)) = terms.part_of(left).filter(|_| terms.sort(left) == Sort::Num) else { continue };
+            let Some((call, part)) = terms.part_of(left).filter(|_| terms.sort(left) == Sort::Num) else { continue };
             let whole = terms.apply(Primitive::IsInteger, &[left]);
             let natural = terms.and(whole, terms.apply(Primitive::Le, &[terms.num(0.0), left]));
-            let length = terms.apply(Primitive::Length, &[call.list]);
-            for (relation, order) in [(Relation::Indexes, Primitive::Lt), (Relation::Counts, Primitive::Le)] {
-                let holds = Guard::Is(terms.and(natural, terms.apply(order, &[left, length])), true);
-                counters.push((holds, Fact { guards: vec![], relation, left, right: call.list }));
+            // One that starts at a length counts down through that list.
+            let start = terms.node(call.start[part]);
+            let right = if start.op == Op::Apply(Primitive::Length) { start.operands[0] } else { call.list };
+            let length = terms.apply(Primitive::Length, &[right]);
+            let within = |order| terms.apply(order, &[left, length]);
+            let is_inner = |&it: &Term| matches!(terms.node(it).op, Op::Apply(Primitive::Length) | Op::Part(_));
+            let mut step = terms.below(&terms.definition(call.id).step).into_iter().map(|term| terms.node(term));
+            let nested =
+                terms.bool(step.any(|node| node.op == Op::Apply(Primitive::Add) && node.operands.iter().any(is_inner)));
+            let bounds = [
+                (Relation::Indexes, within(Primitive::Lt)),
+                (Relation::Counts, within(Primitive::Le)),
+                (Relation::Tallies, nested),
+            ];
+            for (relation, bounded) in bounds {
+                let holds = Guard::Is(terms.and(natural, bounded), true);
+                counters.push((holds, Fact { guards: vec![], relation, left, right }));
             }
         }
         counters
@@ -167,6 +184,7 @@ impl<'a> Planner<'a> {
             for count in 0..=items.len() {
                 let absent = rng.choice(&earlier).filter(|_| rng.u8(..4) == 0);
                 let probe = absent.or(rng.choice(&keys)).or(rng.choice(&items)).cloned().unwrap_or(Value::Undefined);
+                let probe = if rng.u8(..10) == 0 { Value::str("?") } else { probe };
                 let world = after(count).with(binders.probe, Datum::Val(probe));
                 let Some(values) = evaluator.run(&code, &world, None) else { continue };
                 table.add_row(&watched.iter().copied().zip(values).collect(), guards);

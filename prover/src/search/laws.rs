@@ -2,7 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use faithful_ir::{Named, Primitive::*, Sort};
+use faithful_ir::{
+    Named,
+    Primitive::{self, *},
+    Sort,
+};
 use itertools::Itertools;
 
 use crate::{
@@ -26,8 +30,12 @@ pub enum Law {
     Clear(usize),
     /// If it is left on a prefix, it ends there on the whole list.
     Stays,
-    /// A list that is only added to keeps what it started with in front.
+    /// What a list, a text or a count started with can be added afterwards instead.
     Accumulates(usize),
+    /// A loop that counts down from this parameter, on one more item.
+    Backward(usize),
+    /// A list on a prefix is a prefix of that list in the end.
+    Grows(usize),
     /// A list gains at most one item in a step, so its indices are exact.
     Short(usize),
     /// The keys of an object or a map stay distinct.
@@ -48,9 +56,11 @@ pub fn evident(functions: &Functions) -> Laws {
     let nodes = functions.nodes();
     let joined = nodes.iter().any(|node| matches!(node.op, Op::Apply(Reverse | Append)));
     let reversed = nodes.iter().any(|node| node.op == Op::Apply(Reverse));
+    let is_length = |&term: &Term| terms.node(term).op == Op::Apply(Length);
     let indexed = nodes.iter().any(|node| match node.op {
         Op::Apply(At | HasIndex | SetAt | Take | Drop) => !terms.is_literal(node.operands[1]),
-        Op::Apply(Sub) => terms.node(node.operands[0]).op == Op::Apply(Length),
+        Op::Apply(Add | Sub) => node.operands.iter().any(is_length),
+        Op::Apply(NumEq | Lt | Le) => node.operands.iter().all(is_length),
         _ => false,
     });
     let never_throws = functions.model.named.contains(&Named::NoThrow).then(|| &functions.outcomes[0]);
@@ -65,10 +75,13 @@ pub fn evident(functions: &Functions) -> Laws {
         let mut add = |law, wanted: bool| laws.extend(wanted.then_some((id, law)));
         add(Law::Unfold, true);
         add(Law::Append, joined && !terms.reads(id, definition.step.len() + 1));
+        if let Some(slot) = terms.countdown(id) {
+            add(Law::Backward(slot), reversed);
+        }
         add(Law::Left, joined && definition.flags > 0);
         for part in 0..definition.step.len() {
             add(Law::Clear(part), part < definition.flags && assumed.contains(&id));
-            add(Law::Accumulates(part), reversed && terms.accumulates(id, part));
+            add(Law::Accumulates(part), reversed && terms.accumulation(id, part).is_some());
             add(Law::Short(part), indexed && terms.growth(id, part, definition.step[part]) == Some(1));
         }
     }
@@ -94,19 +107,34 @@ impl Terms {
         self.below(&self.definition(id).step).into_iter().any(|term| self.is_variable(id, part, term))
     }
 
-    /// Whether the step pushes onto the variable, and never looks at it.
-    fn accumulates(&self, id: LoopId, part: usize) -> bool {
+    /// If the step adds to the variable in one way and never looks at it, the operation and the variable's side.
+    fn accumulation(&self, id: LoopId, part: usize) -> Option<(Primitive, usize)> {
         let step = &self.definition(id).step;
         let tainted = self.containing(step, |term| self.is_variable(id, part, term));
-        let only_adds = |&term: &Term| {
-            let node = self.node(term);
+        let mut ways = Vec::new();
+        for node in tainted.iter().map(|&term| self.node(term)) {
             let reads = node.operands.iter().map(|operand| tainted.contains(operand)).collect_vec();
-            matches!(
-                (&node.op, &reads[..]),
-                (Op::Local(_), _) | (Op::Apply(Push), [true, false]) | (Op::If, [false, true, true])
-            )
-        };
-        self.sort(step[part]) == Sort::List && tainted.contains(&step[part]) && tainted.iter().all(only_adds)
+            match (&node.op, &reads[..]) {
+                (Op::Local(_), _) | (Op::If, [false, true, true]) => {}
+                (Op::Apply(Add), [true, false]) if node.operands[1] == self.num(1.0) => ways.push((Add, 0)),
+                (&Op::Apply(way @ (Push | StrAppend)), [true, false]) => ways.push((way, 0)),
+                (&Op::Apply(way @ (Append | StrAppend)), [false, true]) => ways.push((way, 1)),
+                _ => return None,
+            }
+        }
+        ways.into_iter().all_equal_value().ok()
+    }
+
+    /// The parameter that the loop subtracts its index from, if it has no other use for either.
+    pub(super) fn countdown(&self, id: LoopId) -> Option<usize> {
+        let definition = self.definition(id);
+        let index = |&term: &Term| self.is_variable(id, definition.step.len() + 1, term);
+        let nodes = self.below(&definition.step).into_iter().map(|term| self.node(term)).collect_vec();
+        let difference = nodes.iter().filter(|node| node.operands.iter().any(index)).exactly_one().ok()?;
+        let last = *difference.operands.first().filter(|_| difference.op == Op::Apply(Sub))?;
+        let Op::Local(slot) = self.node(last).op else { return None };
+        let uses = nodes.iter().filter(|node| node.operands.contains(&last)).count();
+        (slot < definition.parameters.len() && uses == 1).then_some(slot)
     }
 
     /// How many more items than the variable `list` may have.
@@ -180,15 +208,48 @@ pub fn state(printer: &Printer, id: LoopId, law: Law) -> String {
             theorem("stays", prefix, claim, &proof) + &on("stays", format!("Prefix seen xs, {run} xs"))
         }
         Law::Accumulates(part) => {
-            let (title, first) = (format!("accumulates{part}"), format!("(push {} y)", text.state[part].0));
-            let afresh = format!("({} xs)", starting(part, "noItems"));
-            let behind = |(other, value)| if other == part { format!("append {first} {value}") } else { value };
-            let claim =
-                format!("{} xs = ({})", starting(part, &first), text.parts(&afresh).enumerate().map(behind).join(", "));
-            let proof = format!(
-                "by induction xs using push_induction <;> simp only [{name}.on_noItems, {name}.on_push, *] <;> js_close"
-            );
-            rule(&title, " (y : Val) (xs : Items)", claim, &proof)
+            let (title, own) = (format!("accumulates{part}"), &text.state[part].0);
+            // A start of the form that a step leaves, a plainer one, and the result from that of the plainer one.
+            let (more, first, plain, result) = match printer.terms.accumulation(id, part) {
+                Some((Push, _)) => (" (y : Val)", "push # y", "noItems", "append (push # y) @"),
+                Some((Append, _)) => (" (y : Items)", "append y #", "noItems", "append @ (append y #)"),
+                Some((StrAppend, 0)) => (" (y : Str)", "strAppend # y", "[]", "strAppend (strAppend # y) @"),
+                Some((StrAppend, _)) => (" (y : Str)", "strAppend y #", "[]", "strAppend @ (strAppend y #)"),
+                _ => ("", "Num.add # (Num.ofNat 1)", "#", "Num.add @ (Num.ofNat 1)"),
+            };
+            let [first, plain, result] = [first, plain, result].map(|form| format!("({})", form.replace('#', own)));
+            let afresh = format!("({} xs)", starting(part, &plain));
+            let adjusted =
+                |(other, value): (_, String)| if other == part { result.replace('@', &value) } else { value };
+            let (run, last) = (starting(part, &first), text.parts(&afresh).enumerate().map(adjusted).join(", "));
+            let proof = format!("by js_accumulates xs [{name}.on_noItems, {name}.on_push, {name}.step]");
+            theorem(&title, &format!("{more}{list}"), format!("{run} xs = ({last})"), &proof)
+                + &on(&title, format!("{run} xs"))
+        }
+        Law::Backward(slot) => {
+            let last = &text.parameters[slot].0;
+            let from =
+                |call: &str, value: &str| call.split(' ').map(|word| if word == last { value } else { word }).join(" ");
+            let end = |list: &str| format!("(Num.sub (Num.ofNat (size {list})) (Num.ofNat 1))");
+            let whole = format!("{} (reverse (push xs x))", from(&run, &end("(push xs x)")));
+            let first =
+                format!("({} x (Num.ofNat 0))", from(&text.call(".step", variables()), "(Num.ofNat (size xs))"));
+            let rest = from(&text.call("", text.parts("§")), &end("xs")).replace('§', &first);
+            let binders = binders.replace(&format!(" ({last} : Num)"), "");
+            format!(
+                "theorem {name}.backward {binders}{list} (x : Val) (h : size xs < 9007199254740992) :\n    \
+                 {whole} = {rest} (reverse xs) :=\n  \
+                 each_backward xs x {start} (fun {last} s => {}) (by intros; simp only [{name}.step, Num.sub_zero]) h\n",
+                text.step("s")
+            ) + &on("backward", whole)
+        }
+        Law::Grows(part) => {
+            let (title, [early, late]) =
+                (format!("grows{part}"), ["seen", "xs"].map(|list| format!("({run} {list}){}", of(part))));
+            let adds = format!("(by grind [{name}.step, Prefix.refl, Prefix.push])");
+            let proof = format!("each_grows (fun s : {tuple} => s{}) {adds} h", of(part));
+            theorem(&title, prefix, format!("Prefix {early} {late} ∧ size {early} ≤ size {late}"), &proof)
+                + &on(&title, format!("Prefix seen xs, {run} xs"))
         }
         Law::Short(part) => {
             let (title, length) = (format!("short{part}"), format!("size {so_far}{}", of(part)));
@@ -214,12 +275,12 @@ pub fn state(printer: &Printer, id: LoopId, law: Law) -> String {
             // The start is no variable here, and `grind` could not guess one.
             let binders = binders.replace(&format!(" ({} : Items)", text.state[0].0), list);
             format!(
-                "theorem {name}.length {binders} : size {mapped} = size xs :=\n  size_map xs {function}\n\
-                 theorem {name}.item {binders} (n : Num) : hasIndex {mapped} n = hasIndex xs n ∧\n    \
+                "theorem {name}.on_size {binders} : size {mapped} = size xs :=\n  size_map xs {function}\n\
+                 theorem {name}.on_index {binders} (n : Num) : hasIndex {mapped} n = hasIndex xs n ∧\n    \
                  (hasIndex xs n = true → itemAt {mapped} n = {function} (itemAt xs n)) :=\n  itemAt_map xs n {function}\n"
-            ) + &on("length", format!("size {mapped}"))
-                + &on("item", format!("itemAt {mapped} n"))
-                + &on("item", format!("hasIndex {mapped} n"))
+            ) + &on("on_size", format!("size {mapped}"))
+                + &on("on_index", format!("itemAt {mapped} n"))
+                + &on("on_index", format!("hasIndex {mapped} n"))
         }
         Law::Settles => {
             let (over, ended) = (text.over(&twin), format!("({run} reached)"));

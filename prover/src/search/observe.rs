@@ -38,6 +38,10 @@ pub struct Observations {
     pub aborts: Vec<Term>,
     /// Tests on whose two outcomes different things may hold.
     pub cases: BTreeSet<Term>,
+    /// Whether a loop with several ways out has taken any.
+    pub overs: Vec<Term>,
+    /// Each flag with a variable of its loop that nothing reads once it is set.
+    pub dead: Vec<(Term, Term)>,
     /// The sets and maps whose keys the probe stands for.
     pub probed: Vec<Term>,
     /// What the step searches a list for, which the probe also stands for.
@@ -58,13 +62,14 @@ pub fn observe(
     let steps = terms.unfold(&parts, binders.seen, terms.apply(Push, &[binders.seen, binders.item]));
     let inside_steps = surface(terms, &steps);
     let mut observer = Observer { terms, binders, list, inside_steps, parts, found: Observations::default() };
-    runs.iter().for_each(|&run| observer.variables(run));
+    runs.iter().for_each(|&run| observer.variables(run, goals));
     let calls = runs.iter().filter_map(|&run| terms.call(run));
     calls.filter(|call| followers.contains(&call.id)).for_each(|call| observer.cursors(&call));
     observer.goals(goals);
     observer.tests_on_state();
     observer.filled_arrays();
     observer.remembered(goals);
+    observer.head_starts();
     observer.later_questions();
     observer.found
 }
@@ -109,7 +114,7 @@ impl Observer<'_> {
         self.terms.replace(&[term], |it| (it == self.binders.item).then_some(item))[0]
     }
 
-    fn variables(&mut self, run: Term) {
+    fn variables(&mut self, run: Term, goals: &[Term]) {
         let terms = self.terms;
         let Some(call) = terms.call(run) else { return };
         let exits = &terms.loop_names(call.id).exits;
@@ -121,9 +126,13 @@ impl Observer<'_> {
                 _ => self.found.cases.extend((terms.sort(part) == Sort::Bool).then_some(part)),
             }
         }
+        let unread = terms.parts(run).into_iter().skip(exits.len()).filter(|part| !goals.contains(part));
+        self.found.dead.extend(
+            unread.cartesian_product(terms.parts(run).into_iter().take(exits.len())).map(|(part, flag)| (flag, part)),
+        );
         let flags = terms.parts(run).into_iter().take(exits.len()).filter(|flag| !self.found.aborts.contains(flag));
         let over = flags.reduce(|either, flag| terms.or(either, flag));
-        self.found.cases.extend(over);
+        self.found.overs.extend(over.filter(|&over| terms.part_of(over).is_none()));
         if terms.definition(call.id).library.is_some() {
             let entries = terms.node(call.list).operands.first().copied();
             entries
@@ -151,8 +160,7 @@ impl Observer<'_> {
             }
             // An index that is built on first use is asked through an `if`.
             if is_question(&node) && terms.node(node.operands[0]).op == Op::If {
-                let branches = terms
-                    .reach(&node.operands[..1], |it| if it.op == Op::If { it.operands[1..].into() } else { vec![] });
+                let branches = terms.outcomes(node.operands[0]);
                 for collection in branches.into_iter().filter(|it| self.parts.contains(it)).collect_vec() {
                     self.question(terms.make(node.op.clone(), vec![collection, node.operands[1]], node.sort));
                 }
@@ -202,7 +210,7 @@ impl Observer<'_> {
         for part in self.parts.clone() {
             self.boxed(part);
         }
-        if get != At {
+        if get != At && !self.mentions(term, self.binders.probe) {
             self.updated_record(answer, node.operands[1]);
         }
     }
@@ -259,14 +267,28 @@ impl Observer<'_> {
             .collect()
     }
 
+    /// A variable that starts with something may be that, joined to what another gathers from nothing.
+    fn head_starts(&mut self) {
+        let terms = self.terms;
+        let start = |part| terms.part_of(part).map(|(call, position)| call.start[position]);
+        let is_blank = |part| start(part).is_some_and(|it| it == terms.unassigned(terms.sort(it)));
+        let (blank, ahead): (Vec<Term>, Vec<Term>) = self.parts.iter().partition(|&&part| is_blank(part));
+        for (first, &part) in ahead.into_iter().filter_map(start).cartesian_product(&blank) {
+            let joined = match (terms.sort(first), terms.sort(part)) {
+                (Sort::List, Sort::List) => terms.apply(Append, &[first, part]),
+                (Sort::Str, Sort::Str) => terms.apply(StrAppend, &[first, part]),
+                _ => continue,
+            };
+            self.add(joined, Role::Value);
+        }
+    }
+
     /// Where one variable keeps an item or its index, another may keep something that is worked out from that item.
     fn remembered(&mut self, goals: &[Term]) {
         let (terms, Binders { seen, item, .. }) = (self.terms, self.binders);
         let index = terms.apply(Length, &[seen]);
         let next = terms.unfold(&self.parts, seen, terms.apply(Push, &[seen, item]));
-        let outcomes =
-            |next| terms.reach(&[next], |node| if node.op == Op::If { node.operands[1..].into() } else { vec![] });
-        let outcomes = next.into_iter().map(outcomes).collect_vec();
+        let outcomes = next.into_iter().map(|next| terms.outcomes(next)).collect_vec();
         let is_of_item =
             |&term: &Term| terms.node(term).op != Op::If && self.mentions(term, item) && !self.mentions(term, seen);
         let kept = outcomes.iter().flatten().copied().filter(is_of_item).unique().collect_vec();

@@ -81,7 +81,12 @@ impl<'a> Planner<'a> {
             };
             Some((runs.map(length).sum::<Option<usize>>()?, list))
         };
-        let candidates = lists.flat_map(|list| [list, terms.apply(Drop, &[list, terms.num(1.0)])]);
+        let numbers = node.operands.iter().copied().filter(|&it| terms.sort(it) == Sort::Num && !terms.is_literal(it));
+        let cuts =
+            [(Drop, terms.num(1.0))].into_iter().chain(numbers.flat_map(|it| [(Drop, it), (Take, it)])).collect_vec();
+        let lists = lists.collect_vec();
+        let slices = cuts.into_iter().cartesian_product(&lists).map(|((cut, at), &list)| terms.apply(cut, &[list, at]));
+        let candidates = lists.iter().copied().chain(slices);
         candidates.filter_map(steps).min_by_key(|(steps, _)| *steps).map(|(_, list)| list)
     }
 }

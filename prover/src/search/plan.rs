@@ -168,6 +168,7 @@ impl<'a> Planner<'a> {
         let own: BTreeSet<LoopId> = runs.iter().filter_map(|&run| terms.call(run)).map(|call| call.id).collect();
         let observations = observe(terms, &Vec::from_iter(images.values().copied()), &runs, (binders, list), followers);
         self.laws.extend(observations.scans.iter().map(|&id| (id, Law::Stays)));
+        self.note_lookahead(group);
         let mut conditions = scope.guards.clone();
         conditions.extend(path_conditions(terms, goals, &group.runs).into_iter().filter(|guard| {
             guard

@@ -3,6 +3,7 @@
 use faithful_ir::{Primitive::*, Sort};
 
 use super::{
+    group::Group,
     laws::Law,
     observe::{Observer, Role},
     plan::{Planner, Scope},
@@ -15,6 +16,18 @@ impl Planner<'_> {
     /// of the loop over it made the item. So a table of precomputed values needs no invariant.
     pub(super) fn by_position(&mut self, scope: &Scope, goals: &[Term]) -> Vec<Term> {
         self.terms.rebuild(goals, |_, read| self.resolved(scope, read).or(Some(self.terms.plainly(read))))
+    }
+
+    /// A loop that is given all of the list that it runs over, as in `kept[0]`, needs to know how that list grows.
+    pub(super) fn note_lookahead(&mut self, group: &Group) {
+        let terms = self.terms;
+        for call in group.runs.iter().filter_map(|&run| terms.call(run)) {
+            let given = terms.below(&[call.parameters, call.start].concat());
+            let stages = terms.chain(call.list).into_iter().filter(|stage| given.contains(stage));
+            let built =
+                stages.filter_map(|stage| terms.part_of(stage)).filter(|(it, part)| terms.only_pushes(it.id, *part));
+            self.laws.extend(built.map(|(builder, part)| (builder.id, Law::Grows(part))));
+        }
     }
 
     fn resolved(&mut self, scope: &Scope, read: Term) -> Option<Term> {

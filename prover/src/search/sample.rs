@@ -25,6 +25,8 @@ pub struct Style<'a> {
     habit: f64,
     longest: usize,
     throwing: bool,
+    /// Constants of the programs, each with the smaller number that stands in for it.
+    pub lowered: Vec<(f64, f64)>,
 }
 
 impl<'a> Style<'a> {
@@ -46,7 +48,10 @@ impl<'a> Style<'a> {
                         longest = longest.max(number.0 as usize + 5);
                     }
                 }
-                Datum::Str(text) if rng.bool() => strings.push(text.clone()),
+                Datum::Str(text) if rng.bool() => {
+                    let [before, after] = [0; 2].map(|_| vec![u16::from(b'a'); usize::from(rng.u8(..3) == 0)]);
+                    strings.push(Str([before, text.0.clone(), after].concat()));
+                }
                 _ => {}
             }
         }
@@ -74,7 +79,7 @@ impl<'a> Style<'a> {
         numbers.truncate(rng.usize(1..=5));
         strings.truncate(rng.usize(1..=4));
         let habit = [0.0, 0.0, 0.6, 0.9][rng.usize(..4)];
-        Self { model, seed, numbers, strings, habit, longest, throwing: rng.u8(..4) == 0 }
+        Self { model, seed, numbers, strings, habit, longest, throwing: rng.u8(..4) == 0, lowered: Vec::new() }
     }
 
     pub fn arguments(&self) -> Vec<Value> {

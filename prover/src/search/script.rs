@@ -53,14 +53,22 @@ pub fn write(functions: &Functions, plan: &Plan, thorough: bool) -> Script {
 }
 
 fn closer(functions: &Functions, plan: &Plan, thorough: bool) -> String {
-    let terms = &functions.terms;
-    let updates = functions.nodes().iter().any(|node| match (&node.op, &node.operands[..]) {
-        (Op::Apply(Primitive::FieldSet), &[fields, name, _]) => {
-            terms.is_literal(name) && terms.properties(fields).is_none() && !is_copy(terms, fields)
+    let (terms, nodes) = (&functions.terms, functions.nodes());
+    let updates = nodes.iter().any(|node| match (&node.op, &node.operands[..]) {
+        (Op::Apply(Primitive::FieldSet), &[fields, ..]) => {
+            terms.properties(fields).is_none() && !is_copy(terms, fields)
         }
         _ => false,
     });
-    let cursors = plan.laws.iter().any(|(_, law)| *law == laws::Law::Follows);
+    let in_place = nodes.iter().any(|node| match (&node.op, &node.operands[..]) {
+        (Op::Apply(Primitive::SetAt), [place @ .., _]) => {
+            !terms.is_literal(place[1])
+                && nodes.iter().any(|read| read.op == Op::Apply(Primitive::At) && read.operands[0] == place[0])
+        }
+        (Op::Apply(Primitive::Take | Primitive::Drop), &[list, _]) => matches!(terms.node(list).op, Op::Local(_)),
+        _ => false,
+    });
+    let cursors = in_place || plan.laws.iter().any(|(_, law)| *law == laws::Law::Follows);
     let words = [("with_records ", updates), ("with_cursors ", cursors), ("js_close", true), ("_ordered", thorough)];
     words.into_iter().filter(|(_, wanted)| *wanted).map(|(word, _)| word).collect()
 }
@@ -202,6 +210,7 @@ impl Writer<'_> {
                 Relation::Equal => format!("({guards}{size}{} = {size}{})", next(), next()),
                 Relation::Among => format!("({guards}Among {} {})", next(), next()),
                 Relation::Indexes => format!("({guards}Num.Below {} (size {}))", next(), next()),
+                Relation::Tallies => format!("({guards}Num.Below {} (size {} * 16777216 + 1))", next(), next()),
                 Relation::Counts => format!("({guards}Num.Below {} (size {} + 1))", next(), next()),
             }
         };

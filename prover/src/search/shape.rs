@@ -1,6 +1,9 @@
 //! How loops feed each other, and what they become on no items or on one more. Lean does the same by its lemmas.
 
-use std::collections::HashMap;
+use std::{
+    collections::{BTreeSet, HashMap},
+    rc::Rc,
+};
 
 use faithful_ir::{
     Primitive::{self, *},
@@ -9,7 +12,7 @@ use faithful_ir::{
 
 use itertools::Itertools;
 
-use crate::model::{LoopId, Op, Term, Terms};
+use crate::model::{LoopId, Node, Op, Term, Terms};
 
 /// A run of a loop over a list, taken apart.
 pub struct Call {
@@ -89,16 +92,42 @@ impl Terms {
         ))
     }
 
-    /// What a term comes to without thought: a loop over no items, or a box that is opened at once.
+    fn is_spelled_out(&self, list: Term) -> bool {
+        let node = self.node(list);
+        match (&node.op, &node.operands[..]) {
+            (Op::Apply(Push), &[rest, _]) => self.is_spelled_out(rest),
+            (Op::If, &[_, yes, no]) => self.is_spelled_out(yes) && self.is_spelled_out(no),
+            (op, _) => *op == Op::Apply(NoItems),
+        }
+    }
+
+    fn item_of_literal(&self, list: Term, index: Term) -> Option<Term> {
+        let shorter = |node: &Rc<Node>| (node.op == Op::Apply(Push)).then(|| self.node(node.operands[0]));
+        let nodes = std::iter::successors(Some(self.node(list)), shorter).collect_vec();
+        let (_, pushes) = nodes.split_last().filter(|(first, _)| first.op == Op::Apply(NoItems))?;
+        pushes
+            .iter()
+            .rev()
+            .zip(0u32..)
+            .find(|(_, at)| self.num((*at).into()) == index)
+            .map(|(push, _)| push.operands[1])
+    }
+
+    /// What a term comes to without thought: a loop over a literal, or a box that is opened at once.
     pub fn plainly(&self, term: Term) -> Term {
         let (node, nothing) = (self.node(term), self.apply(NoItems, &[]));
         if let Some((call, part)) = self.part_of(term) {
-            return if call.list == nothing { call.start[part] } else { term };
+            return if self.is_spelled_out(call.list) { self.first_step(&call, call.list)[part] } else { term };
         }
         let Some(&first) = node.operands.first() else { return term };
         let inner = self.node(first);
         match (&node.op, &inner.op) {
             (Op::Apply(Reverse | Take | Drop), Op::Apply(NoItems)) => nothing,
+            (Op::Apply(AsItems | AsFields | AsNum), _) if first == self.unassigned(Sort::Val) => {
+                self.unassigned(node.sort)
+            }
+            (Op::Apply(FieldGet), Op::Apply(NoFields)) => self.unassigned(Sort::Val),
+            (Op::Apply(At), Op::Apply(Push)) => self.item_of_literal(first, node.operands[1]).unwrap_or(term),
             (Op::Apply(Length), Op::Apply(NoItems)) => self.num(0.0),
             (Op::Apply(AsStr), Op::Apply(OfStr))
             | (Op::Apply(AsNum), Op::Apply(OfNum))
@@ -137,6 +166,19 @@ impl Terms {
         self.changes_only_by(id, part, &[Push, SetAdd, Append, MapSet])
     }
 
+    pub fn only_pushes(&self, id: LoopId, part: usize) -> bool {
+        let definition = self.definition(id);
+        let outcomes = self.outcomes(definition.step[part]).into_iter();
+        definition.library.is_none()
+            && self.changes_only_by(id, part, &[Push])
+            && outcomes.filter_map(|it| self.part_of(it)).count() == 0
+    }
+
+    /// The term, and each branch that it may take.
+    pub fn outcomes(&self, term: Term) -> BTreeSet<Term> {
+        self.reach(&[term], |node| if node.op == Op::If { node.operands[1..].into() } else { vec![] })
+    }
+
     /// Whether the loop does nothing to an object or a map but write to keys.
     pub fn only_sets(&self, id: LoopId, part: usize) -> bool {
         self.changes_only_by(id, part, &[FieldSet, MapSet]) && self.loops(&self.definition(id).step).is_empty()
@@ -144,7 +186,7 @@ impl Terms {
 
     fn changes_only_by(&self, id: LoopId, part: usize, writes: &[Primitive]) -> bool {
         let definition = self.definition(id);
-        let grown_from = |node: &crate::model::Node| match (&node.op, &node.operands[..]) {
+        let grown_from = |node: &Node| match (&node.op, &node.operands[..]) {
             (Op::Apply(write), &[before, ..]) if writes.contains(write) => vec![before],
             (Op::If, branches) => branches[1..].into(),
             (Op::Part(part), &[run]) => self
@@ -153,7 +195,7 @@ impl Terms {
                 .map_or(vec![], |it| vec![it.start[*part]]),
             _ => vec![],
         };
-        let is_own = |node: &crate::model::Node| node.op == Op::Local(definition.parameters.len() + part);
+        let is_own = |node: &Node| node.op == Op::Local(definition.parameters.len() + part);
         let nodes = self.reach(&[definition.step[part]], grown_from).into_iter().map(|term| self.node(term));
         nodes.into_iter().all(|node| is_own(&node) || !grown_from(&node).is_empty())
     }

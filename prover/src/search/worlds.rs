@@ -2,15 +2,18 @@
 
 use std::{collections::HashSet, rc::Rc};
 
-use faithful_ir::{Datum, Named, Value};
+use faithful_ir::{Datum, Named, Num, Primitive, Value};
+use itertools::Itertools;
 
 use super::{
     eval::{Coverage, Evaluator, World},
     sample::Style,
 };
-use crate::model::{Functions, Op, Outcome, Term};
+use crate::model::{Functions, LoopId, Op, Outcome, Term};
 
-const DRAWN: u64 = 400;
+const DRAWN: usize = 360;
+/// Operations after which no more are drawn.
+const WORK: usize = 400_000;
 /// So many are kept whether or not they show anything new.
 const ORDINARY: usize = 40;
 const EXAMPLES: usize = 40;
@@ -27,42 +30,98 @@ pub fn admitted<'a>(
     evaluator: &Evaluator,
     examples: &[Vec<Value>],
 ) -> Result<Vec<World<'a>>, Hopeless> {
-    let constants = constants(functions);
-    let compile = |outcome: &Outcome| evaluator.compile(&outcome.parts());
-    let (sides, precondition) =
-        (Vec::from_iter(functions.outcomes.iter().map(compile)), functions.precondition.as_ref().map(compile));
-    let (yes, no) = (Datum::Bool(true), Datum::Val(Value::Bool(false)));
-    let mut examples = examples.iter().filter(|arguments| arguments.len() == functions.arguments.len()).take(EXAMPLES);
-    let (mut worlds, mut covered) = (Vec::new(), HashSet::new());
-    for seed in 0..DRAWN {
-        let style = Rc::new(Style::new(functions.model, &constants, seed));
-        // The caller's come last: they matter where few drawn inputs pass the precondition.
-        let example = if seed + EXAMPLES as u64 >= DRAWN { examples.next().cloned() } else { None };
-        let arguments =
-            example.unwrap_or_else(|| style.arguments()).into_iter().map(|value| Rc::new(Datum::Val(value)));
-        let world = World { bindings: functions.arguments.iter().copied().zip(arguments).collect(), style };
-        if let Some(code) = &precondition
-            && evaluator.run(code, &world, None).is_none_or(|ended| ended[2] == yes || ended[3] == no)
-        {
-            continue;
-        }
-        let mut coverage = Coverage::new();
-        let ended: Option<Vec<_>> = sides.iter().map(|code| evaluator.run(code, &world, Some(&mut coverage))).collect();
-        let Some([original, rewrite]) = ended.as_deref() else { continue };
-        if original[2] == yes && functions.model.named.contains(&Named::NoThrow) {
-            continue;
-        } else if original[1] == yes || rewrite[1] == yes {
-            return Err(Hopeless::Stuck);
-        } else if original != rewrite {
-            return Err(Hopeless::Differs);
-        }
-        let known = covered.len();
-        covered.extend(coverage.into_iter().map(|(test, times)| (test, times.ilog2().min(3))));
-        if covered.len() > known || worlds.len() < ORDINARY {
-            worlds.push(world);
-        }
+    let mut sampler = Sampler { functions, evaluator, covered: HashSet::new() };
+    let examples = examples.iter().filter(|arguments| arguments.len() == functions.arguments.len()).take(EXAMPLES);
+    // The caller's come last: they matter where few drawn inputs pass the precondition.
+    let mut worlds = sampler.draw(std::iter::repeat_n(None, DRAWN).chain(examples.cloned().map(Some)), &[])?;
+    if worlds.is_empty() {
+        return Err(Hopeless::NoInput);
     }
-    if worlds.is_empty() { Err(Hopeless::NoInput) } else { Ok(worlds) }
+    // No small input reaches a limit such as 500, so what holds below it would pass for invariant. With a lower
+    // limit the programs are other programs, and say something about these only if they still agree.
+    let lowered = sampler.unreached_limits();
+    if !lowered.is_empty() {
+        worlds.extend(sampler.draw(std::iter::repeat_n(None, DRAWN / 3), &lowered).unwrap_or_default());
+    }
+    Ok(worlds)
+}
+
+struct Sampler<'s, 'a> {
+    functions: &'s Functions<'a>,
+    evaluator: &'s Evaluator<'s>,
+    /// The outcomes of tests so far, each with how often it came in one run, roughly.
+    covered: HashSet<((Option<LoopId>, Term, bool), u32)>,
+}
+
+impl<'a> Sampler<'_, 'a> {
+    /// A world for each of `inputs` that is admitted and worth keeping. The arguments that are missing are drawn.
+    fn draw(
+        &mut self,
+        inputs: impl Iterator<Item = Option<Vec<Value>>>,
+        lowered: &[(f64, f64)],
+    ) -> Result<Vec<World<'a>>, Hopeless> {
+        let (functions, evaluator) = (self.functions, self.evaluator);
+        let constants = constants(functions);
+        let compile = |outcome: &Outcome| evaluator.compile(&outcome.parts());
+        let sides = Vec::from_iter(functions.outcomes.iter().map(compile));
+        let precondition = functions.precondition.as_ref().map(compile);
+        let (yes, no) = (Datum::Bool(true), Datum::Val(Value::Bool(false)));
+        let (mut worlds, started) = (Vec::new(), evaluator.work());
+        for (seed, given) in (0..).zip(inputs) {
+            if given.is_none() && worlds.len() >= ORDINARY && evaluator.work() - started > WORK {
+                continue;
+            }
+            let mut style = Style::new(functions.model, &constants, seed);
+            style.lowered = lowered.into();
+            let arguments = given.unwrap_or_else(|| style.arguments()).into_iter().map(|it| Rc::new(Datum::Val(it)));
+            let bindings = functions.arguments.iter().copied().zip(arguments).collect();
+            let world = World { bindings, style: style.into() };
+            if let Some(code) = &precondition
+                && evaluator.run(code, &world, None).is_none_or(|ended| ended[2] == yes || ended[3] == no)
+            {
+                continue;
+            }
+            let mut coverage = Coverage::new();
+            let ended: Option<Vec<_>> =
+                sides.iter().map(|code| evaluator.run(code, &world, Some(&mut coverage))).collect();
+            let Some([original, rewrite]) = ended.as_deref() else { continue };
+            if original[2] == yes && functions.model.named.contains(&Named::NoThrow) {
+                continue;
+            } else if original[1] == yes || rewrite[1] == yes {
+                return Err(Hopeless::Stuck);
+            } else if original != rewrite {
+                return Err(Hopeless::Differs);
+            }
+            let known = self.covered.len();
+            self.covered.extend(coverage.into_iter().map(|(test, times)| (test, times.ilog2().min(3))));
+            if self.covered.len() > known || worlds.len() < ORDINARY {
+                worlds.push(world);
+            }
+        }
+        Ok(worlds)
+    }
+
+    /// The constants in comparisons that went only one way, each with a small number. Neighbours stay neighbours.
+    fn unreached_limits(&self) -> Vec<(f64, f64)> {
+        let terms = &self.functions.terms;
+        let outcomes: HashSet<_> = self.covered.iter().map(|(outcome, _)| *outcome).collect();
+        let one_way = outcomes.iter().filter(|&&(inside, test, outcome)| !outcomes.contains(&(inside, test, !outcome)));
+        let comparisons = one_way.map(|&(_, test, _)| terms.node(test));
+        let comparisons =
+            comparisons.filter(|node| matches!(node.op, Op::Apply(Primitive::Lt | Primitive::Le | Primitive::NumEq)));
+        let limit = |term| match terms.node(term).op {
+            Op::Literal(Datum::Num(Num(limit))) if limit > 3.0 && limit.is_finite() => Some(limit),
+            _ => None,
+        };
+        let limits = comparisons
+            .flat_map(|node| node.operands.clone())
+            .filter_map(limit)
+            .sorted_by(f64::total_cmp)
+            .dedup()
+            .collect_vec();
+        let near = |&limit: &f64| [-1.0, 0.0, 1.0].map(|offset| (limit + offset, 2.0 + offset));
+        limits.iter().flat_map(near).filter(|(constant, _)| *constant > 3.0).collect()
+    }
 }
 
 /// The numbers and strings in the programs, other than the names of properties.
