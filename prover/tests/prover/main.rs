@@ -1,4 +1,5 @@
 //! These run the real Lean.
+#![cfg(test)]
 
 mod checker;
 mod control;

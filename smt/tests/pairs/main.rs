@@ -1,4 +1,5 @@
 //! Pairs of functions, from TypeScript to a verdict.
+#![cfg(test)]
 
 mod bounds;
 mod caught;
