@@ -99,12 +99,13 @@ function longText(generator: Generator, text: string, { size, filling, keep }: G
   return new Shape("text", [kept.slice(0, cut), unit, kept.slice(cut)]).with({ count });
 }
 
-/** The input with one string padded, so that what it held lies across the position `size`. */
+/** The input with one string padded, so that it or another of its strings lies across the position `size`. */
 export function straddling({ random, domain }: Generator, parent: Input, size: number): Input | undefined {
   const input = copy(parent);
-  const place = random.pick(domain.leaves(input, "string"));
+  const leaves = domain.leaves(input, "string");
+  const place = random.pick(leaves);
   if (place === undefined) return undefined;
-  const text = random.chance(0.8) ? valueAt(place) as string : random.pick(["\u{1f600}", "\r\n"]);
+  const text = random.chance(0.8) ? valueAt(random.pick(leaves)) as string : random.pick(["\u{1f600}", "\r\n"]);
   const count = size - random.between(1, Math.min(size, text.length) - 1);
   place.holder.items[place.index] = new Shape("text", ["", random.pick([..."xx 0"]), text]).with({ count });
   return input;

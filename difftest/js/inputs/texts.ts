@@ -62,7 +62,7 @@ export function withOddCharacter({ random }: Generator, slots: Slot[]): void {
 
 /** Letters whose other case is longer, does not map back or depends on context, and what is 32 from another sign. */
 const CASE_ODDITIES = [
-  ..."\xdf\u0130\u0131\u017f\u03a3\u03c2\u212a\u212b\u1e9e\u01c5\ufb01\xe9\xb5\xff\u{10400}@[_1\xd7",
+  ..."\xdf\u0130\u0130\u0131\u017f\u03a3\u03c2\u212a\u212b\u1e9e\u01c5\ufb01\xe9\xb5\xff\u{10400}@[_1\xd7",
 ];
 
 const NORMALISATIONS: ((text: string) => string)[] = [
@@ -154,12 +154,19 @@ function withNesting({ random, domain }: Generator, slots: Slot[]): void {
   put(random.chance(0.7) ? outer + nest + end : inserted(text, nest, random));
 }
 
+/** Each string is one letter, just often enough for a byte that counts it to come round to zero. */
+function withFullCounts({ random }: Generator, slots: Slot[]): void {
+  for (const { put } of slots) put(random.pick(["a", "b"]).repeat(256));
+}
+
 export const CHANGES = [
   withOddCharacter,
   withOddCharacter,
+  withTwins,
   withTwins,
   withMentions,
   withTwoNames,
   withManyParts,
   withNesting,
+  withFullCounts,
 ];
