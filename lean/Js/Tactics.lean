@@ -1,5 +1,5 @@
 import Js.Lemmas.Tables
-import Js.Lemmas.Walks
+import Js.Lemmas.Updates
 /-!
 # What `grind` is told
 
@@ -38,6 +38,7 @@ grind_pattern Num.max_comm => Num.max a b
 
 grind_pattern ascii_view => ascii a
 grind_pattern bool_view => Val.bool b
+grind_pattern bool_cases => Val.bool b where not_value b; b =/= asBool _
 grind_pattern num_view => Val.num n
 grind_pattern str_view => Val.str text
 grind_pattern inherited_view => Val.inherited text
@@ -122,6 +123,12 @@ grind_pattern distinct_empty => distinctKeys keys where guard keys = noItems
 attribute [grind =] fieldKeys_noFields
 grind_pattern distinct_mapSet => distinctKeys (mapKeys (mapSet entries k v))
 grind_pattern distinct_fieldSet => distinctKeys (fieldKeys (fieldSet fields name v))
+attribute [grind =] placeOf_noItems placeOf_push
+grind_pattern size_mapPairs => size (mapKeys entries), mapPairs entries
+grind_pattern place_read => mapPairs entries, placeOf ω k start (mapKeys entries)
+grind_pattern place_write => mapPairs (mapSet entries k v), placeOf ω k start (mapKeys entries)
+grind_pattern keysOf_empty => KeysOf kind keys, noItems where guard keys = noItems
+grind_pattern keysOf_mapSet => KeysOf kind (mapKeys (mapSet entries k v))
 
 /-! ### For some programs only -/
 
@@ -177,5 +184,8 @@ macro "with_records " closer:tactic : tactic => `(tactic| open Js.Records in $cl
 
 /-- For programs that use up a list from one end, or update it in place. These laws can feed each other without end. -/
 macro "with_cursors " closer:tactic : tactic => `(tactic| open Js.Cursors in $closer:tactic)
+
+/-- The search's own theorem gets less work than the checker allows, so that a hopeless attempt ends soon. -/
+macro "js_briefly " claim:command : command => `(set_option maxHeartbeats 70000 in $claim:command)
 
 end Js

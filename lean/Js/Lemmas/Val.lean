@@ -34,6 +34,7 @@ theorem asItems_ofItems : asItems (ofItems cls xs) = xs := rfl
 theorem asFields_ofFields : asFields (ofFields cls fields) = fields := rfl
 
 theorem bool_view : (Val.bool b).kind = .bool ∧ (Val.bool b).key = .bool b ∧ asBool (.bool b) = b := ⟨rfl, rfl, rfl⟩
+theorem bool_cases : Val.bool b = if b then .bool true else .bool false := by cases b <;> rfl
 theorem num_view : (Val.num n).kind = .num ∧ (Val.num n).key = .num n.norm ∧ asNum (.num n) = n := ⟨rfl, rfl, rfl⟩
 theorem str_view : (Val.str text).kind = .str ∧ (Val.str text).key = .str text ∧ asStr (.str text) = text :=
   ⟨rfl, rfl, rfl⟩

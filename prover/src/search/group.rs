@@ -34,7 +34,7 @@ impl<'a> Planner<'a> {
             .into_iter()
             .filter(is_own)
             .into_group_map_by(|&map| self.fingerprint(scope, map));
-        let alone = |term| maps.values().any(|equal| *equal == terms.node(term).operands);
+        let alone = |term| self.rescans.is_empty() && maps.values().any(|equal| *equal == terms.node(term).operands);
         terms.replace(goals, |term| alone(term).then(|| terms.by_keys(term)).flatten())
     }
 
@@ -75,9 +75,10 @@ impl<'a> Planner<'a> {
 
     /// Whether an induction hypothesis already speaks of the run.
     fn is_settled(&self, scope: &Scope, id: LoopId, list: Term) -> bool {
-        let root = self.terms.chain(list).pop().unwrap_or(list);
+        let root = self.root(list);
         let seen = self.terms.below(&[root]);
         scope.around.iter().any(|(binders, _)| binders.seen == root)
+            || !self.rescans.is_empty() && scope.around.iter().any(|(binders, _)| seen.contains(&binders.seen))
             || scope.scans.contains(&(id, list))
             || seen.iter().all(|&it| !matches!(self.terms.node(it).op, Op::Symbol(_)))
     }
@@ -99,7 +100,7 @@ impl<'a> Planner<'a> {
         let mut by_root: BTreeMap<Term, Vec<Term>> = BTreeMap::new();
         for (run, call) in exposed.iter().filter_map(|&run| Some((run, terms.call(run)?))) {
             if !self.is_settled(scope, call.id, call.list) {
-                by_root.entry(terms.chain(call.list).pop().unwrap_or(call.list)).or_default().push(run);
+                by_root.entry(self.root(call.list)).or_default().push(run);
             }
         }
         let mut groups: Vec<(u64, Group)> = Vec::new();

@@ -48,6 +48,12 @@ impl Guard {
 }
 
 impl Fact {
+    /// Whether it equates what two loops make.
+    pub fn joins_loops(&self, terms: &Terms) -> bool {
+        let [left, right] = [self.left, self.right].map(|term| terms.loops(&[term]));
+        self.relation == Relation::Equal && !left.is_subset(&right) && !right.is_subset(&left)
+    }
+
     pub fn terms(&self) -> Vec<Term> {
         self.guards.iter().flat_map(Guard::terms).chain([self.left, self.right]).collect()
     }
@@ -140,7 +146,13 @@ impl Inference<'_> {
             if regime.rows.len() < known {
                 regime.guards.push(*guard);
                 if let Guard::Is(test, outcome) = *guard {
+                    let node = self.terms.node(test);
                     regime.equals.insert(test, self.terms.bool(outcome));
+                    if let (&Op::Apply(same @ (Primitive::StrEq | Primitive::NumEq)), &[a, b]) =
+                        (&node.op, &node.operands[..])
+                    {
+                        regime.equals.insert(self.terms.apply(same, &[b, a]), self.terms.bool(outcome));
+                    }
                     regime.equals.extend(
                         self.missed(test).filter(|_| !outcome).map(|answer| (answer, self.terms.unassigned(Sort::Val))),
                     );

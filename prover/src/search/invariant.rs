@@ -92,7 +92,8 @@ impl<'a> Planner<'a> {
         // A condition weakens the facts, so it stays only if it lets more of the two sides be related.
         let (mut kept, mut best) = (conditions.to_vec(), under(conditions));
         for dropped in conditions.iter().map(std::slice::from_ref).chain([conditions]) {
-            let fewer: Vec<Guard> = kept.iter().copied().filter(|guard| !dropped.contains(guard)).collect();
+            let fewer: Vec<Guard> =
+                kept.iter().copied().filter(|guard| !dropped.contains(guard) || scope.given.contains(guard)).collect();
             if let Some(other) = (fewer != kept).then(|| under(&fewer)).filter(|other| other.0 >= best.0) {
                 (kept, best) = (fewer, other);
             }

@@ -3,16 +3,17 @@
 use std::collections::BTreeSet;
 
 use faithful_ir::{
-    Named,
+    Kind, Named,
     Primitive::{self, *},
     Sort,
 };
 use itertools::Itertools;
 
+use super::updates::Update;
 use crate::{
     emit::{
         loops::{LoopText, names},
-        syntax::{Printer, projection},
+        syntax::{Printer, kind, projection},
     },
     model::{Functions, LoopId, Node, Op, Outcome, Term, Terms},
 };
@@ -42,6 +43,12 @@ pub enum Law {
     Distinct(usize),
     /// The loop is a `map`, so its result can be read by position.
     Maps,
+    /// A search is blind to a write that leaves alone what it looks at.
+    Rescans,
+    /// The keys of a map are all strings, or all numbers.
+    KeysOf(usize, Kind),
+    /// The loop walks over a map and updates each value.
+    Updates,
     /// A loop without a list ends as its twin does on any list that is long enough.
     Settles,
     /// A loop without a list ends as its twin does on a list by whose end that is over.
@@ -99,7 +106,7 @@ impl Functions<'_> {
 
 impl Terms {
     /// Whether the term is a variable of the loop's state. The item and the index come after the last.
-    fn is_variable(&self, id: LoopId, part: usize, term: Term) -> bool {
+    pub(super) fn is_variable(&self, id: LoopId, part: usize, term: Term) -> bool {
         self.node(term).op == Op::Local(self.definition(id).parameters.len() + part)
     }
 
@@ -179,6 +186,12 @@ pub fn state(printer: &Printer, id: LoopId, law: Law) -> String {
         theorem(title, more, claim, proof) + &format!("attribute [grind =] {name}.{title}\n")
     };
     let on = |title: &str, pattern: String| format!("grind_pattern {name}.{title} => {pattern}\n");
+    let locals =
+        text.parameters.iter().chain(&text.state).chain(&text.bound).map(|(name, _)| name.clone()).collect_vec();
+    let function = |body: Term, item: &str| {
+        let (bindings, result) = printer.print(&[body], &locals);
+        format!("(fun {item} : Val => {})", [bindings, result].concat().join("; "))
+    };
     let (list, prefix) = (" (xs : Items)", " (seen xs : Items) (h : Prefix seen xs)");
     match law {
         Law::Unfold => {
@@ -267,20 +280,53 @@ pub fn state(printer: &Printer, id: LoopId, law: Law) -> String {
             theorem(&title, list, format!("{} = true → {last} = true", distinct(first)), &proof) + &on(&title, last)
         }
         Law::Maps => {
-            let image = printer.terms.mapping(id).into_iter().collect_vec();
-            let locals = text.parameters.iter().chain(&text.state).chain(&text.bound).map(|(name, _)| name.clone());
-            let (bindings, image) = printer.print(&image, &locals.collect_vec());
-            let function = format!("(fun {} : Val => {})", text.bound[0].0, [bindings, image].concat().join("; "));
+            let function = printer.terms.mapping(id).map(|image| function(image, &text.bound[0].0)).unwrap_or_default();
             let mapped = format!("({} xs)", starting(0, "noItems"));
+            let written = format!("{} (setAt xs n v)", starting(0, "noItems"));
             // The start is no variable here, and `grind` could not guess one.
             let binders = binders.replace(&format!(" ({} : Items)", text.state[0].0), list);
             format!(
                 "theorem {name}.on_size {binders} : size {mapped} = size xs :=\n  size_map xs {function}\n\
                  theorem {name}.on_index {binders} (n : Num) : hasIndex {mapped} n = hasIndex xs n ∧\n    \
                  (hasIndex xs n = true → itemAt {mapped} n = {function} (itemAt xs n)) :=\n  itemAt_map xs n {function}\n"
-            ) + &on("on_size", format!("size {mapped}"))
+            ) + &format!(
+                "theorem {name}.on_setAt {binders} (n : Num) (v : Val) :\n    \
+                 {written} = setAt {mapped} n ({function} v) :=\n  setAt_map xs v n {function}\n"
+            ) + &on("on_setAt", written)
+                + &on("on_size", mapped.clone())
                 + &on("on_index", format!("itemAt {mapped} n"))
                 + &on("on_index", format!("hasIndex {mapped} n"))
+        }
+        Law::Rescans => {
+            let (views, item) = (printer.terms.views(id), &text.bound[0].0);
+            let alike =
+                views.iter().map(|&view| format!("{0} v = {0} (itemAt xs n) → ", function(view, item))).join("");
+            let written = format!("{run} (setAt xs n v)");
+            let proof = format!("by intros; exact each_setAt xs v n (by grind [{name}.step])");
+            theorem("rescans", " (xs : Items) (n : Num) (v : Val)", format!("{alike}{written} = {run} xs"), &proof)
+                + &on("rescans", written)
+        }
+        Law::KeysOf(part, of_kind) => {
+            let (title, typed) =
+                (format!("keys{part}"), |map: &str| format!("KeysOf {} (mapKeys {map})", kind(of_kind)));
+            let (last, kept) = (typed(&format!("{so_far}{}", of(part))), typed(&format!("s{}", of(part))));
+            let proof = format!("each_keeps (fun s : {tuple} => {kept}) (by intros; js_close)");
+            theorem(&title, list, format!("{} → {last}", typed(&text.state[part].0)), &proof) + &on(&title, last)
+        }
+        Law::Updates => {
+            let Some(Update { kind: of_kind, value }) = printer.terms.update(id) else { return String::new() };
+            let (map, change) = (&text.state[0].0, function(value, &text.bound[0].0));
+            let (updated, keys) = (format!("({run} (mapPairs {map}))"), format!("(mapKeys {map})"));
+            let given = format!(" (distinct : distinctKeys {keys} = true) (typed : KeysOf {} {keys})", kind(of_kind));
+            let naming =
+                if of_kind == Kind::Str { "Val.str (asStr k)) # str_asStr" } else { "Val.num (asNum k)) # num_asNum" };
+            let lemma = format!("(each_updates {map} _ (fun k => {} distinct typed)", naming.replace('#', &change));
+            let found = format!("lookup {map} key");
+            let value = format!("lookup {updated} key = if hasKey {keys} key then {change} ({found}) else {found}");
+            theorem("keeps_keys", &given, format!("mapKeys {updated} = {keys}"), &format!("{lemma}.1"))
+                + &theorem("updates", &format!(" (key : Key){given}"), value, &format!("{lemma}.2 key"))
+                + &on("keeps_keys", format!("mapKeys {updated}"))
+                + &on("updates", format!("lookup {updated} key"))
         }
         Law::Settles => {
             let (over, ended) = (text.over(&twin), format!("({run} reached)"));

@@ -20,6 +20,7 @@ mod sample;
 mod script;
 mod shape;
 mod tables;
+mod updates;
 mod worlds;
 
 use std::time::{Duration, Instant};
@@ -29,6 +30,7 @@ use serde::Serialize;
 
 use self::{
     eval::Evaluator,
+    infer::Fact,
     plan::{Plan, Planner},
     worlds::Hopeless,
 };
@@ -36,6 +38,8 @@ use crate::{Error, Place, Prover, Receipt, Rejection, model::Functions};
 
 /// Terms are walked by recursion, and a long function is a deep term.
 const STACK: usize = 256 << 20;
+/// Once Lean has been given so many, over all attempts, there is no further one. Each takes it about 0.15 s.
+const OBLIGATIONS: usize = 60;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
@@ -46,7 +50,7 @@ pub struct Budget {
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { attempts: 6, time: Duration::from_secs(60) }
+        Self { attempts: 4, time: Duration::from_secs(60) }
     }
 }
 
@@ -110,7 +114,7 @@ impl Prover {
             }
         };
         let mut planner = Planner::new(&functions, &evaluator, worlds, hints);
-        let (mut open, mut tried) = (None, Vec::new());
+        let (mut open, mut tried, mut obligations) = (None, Vec::new(), 0);
         while tried.len() < budget.attempts && !over() {
             let script = script::write(&functions, &planner.plan(), planner.thorough);
             let mut goal_failed = true;
@@ -129,12 +133,21 @@ impl Prover {
                     };
                 let failed: Vec<_> = errors.iter().filter_map(|(line, _)| script.obligations.get(line)).collect();
                 goal_failed = failed.len() < errors.len();
-                planner.refuted.extend(failed.iter().map(|(fact, _)| fact.clone()));
+                // An equation between the sides is likelier to be hard than false, so it gets a second try.
+                let is_bridge = |fact: &Fact| !planner.thorough && fact.joins_loops(&functions.terms);
+                let (hard, doubtful): (Vec<_>, Vec<_>) =
+                    failed.iter().map(|(fact, _)| fact.clone()).partition(is_bridge);
+                goal_failed |= doubtful.is_empty() && !hard.is_empty();
+                planner.refuted.extend(doubtful);
                 open.get_or_insert_with(|| {
                     let place = failed.first().map(|(_, place)| *place).or(planner.differing());
                     OpenGoal::left(place, errors.first().map_or("", |(_, message)| message), &script.text)
                 });
                 tried.push(script.text);
+                obligations += script.obligations.len();
+                if obligations > OBLIGATIONS || errors.iter().any(|(_, message)| message.contains("maxHeartbeats")) {
+                    break;
+                }
             }
             // With every fact granted the claim did not follow, so fewer will not do.
             if goal_failed && std::mem::replace(&mut planner.thorough, true) {

@@ -428,6 +428,11 @@ impl Observer<'_> {
             return;
         }
         self.found.sought.push(terms.boxed(key));
+        if terms.source(call.list).is_none() && self.parts.contains(&call.list) {
+            let maps = self.found.probed.iter().filter(|&&it| terms.sort(it) == Sort::Entries);
+            let places = maps.filter_map(|&map| terms.place_of(map, terms.boxed(general))).collect_vec();
+            places.into_iter().for_each(|place| self.add(place, Role::Value));
+        }
         if self.looks_back(&call) {
             self.found.scans.extend((call.list == self.list).then_some(call.id));
             call.list = seen;
@@ -435,7 +440,15 @@ impl Observer<'_> {
         for part in terms.parts(terms.run(&call, &call.start, call.list)) {
             self.add(part, Role::State);
             self.boxed(part);
-            self.found.cases.extend((terms.sort(part) == Sort::Bool).then_some(part));
+            if terms.sort(part) == Sort::Bool {
+                self.found.cases.insert(part);
+                // A set that starts with something has that too.
+                let sets = self.found.probed.iter().filter(|&&it| terms.sort(it) == Sort::List);
+                let starts = sets.filter_map(|&set| terms.part_of(set)).map(|(call, position)| call.start[position]);
+                for start in starts.filter(|&start| start != terms.apply(NoItems, &[])).collect_vec() {
+                    self.add(terms.or(terms.apply(SetHas, &[start, terms.boxed(general)]), part), Role::Value);
+                }
+            }
         }
         self.found.cases.extend((terms.sort(general) == Sort::Num).then(|| terms.apply(IsNaN, &[general])));
     }

@@ -14,7 +14,7 @@ use super::{
     group::{Group, on_prefix, path_conditions},
     infer::{Fact, Guard},
     laws::{Law, Laws},
-    observe::{Binders, key_of, observe},
+    observe::{Binders, key_of, observe, surface},
     partition::partition,
 };
 use crate::model::{Exit, Functions, LoopId, Op, Place, Term, Terms};
@@ -61,6 +61,8 @@ pub struct Scope<'a> {
     pub scans: Vec<(LoopId, Term)>,
     /// What the facts that it serves are conditional on.
     pub guards: Vec<Guard>,
+    /// Those of the guards without which the hypotheses say nothing.
+    pub given: Vec<Guard>,
     /// Established already, with the whole list for `seen`.
     pub known: HashSet<Vec<Term>>,
     pub depth: usize,
@@ -79,6 +81,8 @@ pub struct Planner<'a> {
     pub ticks: HashMap<usize, Term>,
     pub refuted: HashSet<Fact>,
     pub laws: Laws,
+    /// Searches of an array that is being updated.
+    pub rescans: BTreeSet<LoopId>,
     /// Also looks at loops that the sides share.
     pub thorough: bool,
     inductions: usize,
@@ -96,7 +100,21 @@ impl<'a> Planner<'a> {
         }
         let goals = functions.outcomes.iter().flat_map(|outcome| outcome.parts()).collect();
         let (binders, ticks, refuted, laws, thorough, inductions) = Default::default();
-        Self { terms, evaluator, worlds, goals, sides, hints, binders, ticks, refuted, laws, thorough, inductions }
+        Self {
+            terms,
+            evaluator,
+            worlds,
+            goals,
+            sides,
+            hints,
+            binders,
+            ticks,
+            refuted,
+            laws,
+            rescans: functions.rescans(),
+            thorough,
+            inductions,
+        }
     }
 
     pub fn plan(&mut self) -> Plan {
@@ -127,11 +145,14 @@ impl<'a> Planner<'a> {
         scope.depth += 1;
         let mut plan = Plan::default();
         let goals = &self.paced(&mut scope, goals, &mut plan);
+        let goals = &self.before_updates(goals);
         let goals = &self.through_keys(&scope, goals);
+        let goals = &self.before_updates(goals);
         let goals = &self.through_pairs(&scope, goals);
         let goals = &self.by_position(&scope, goals);
         let exposed = self.exposed(&scope, goals);
         self.note_walks(&exposed);
+        self.note_rows(&exposed);
         let followers = plan.follows.iter().filter_map(|&(run, _)| match self.terms.node(run).op {
             Op::Run(id) => Some(self.terms.ticking(id)),
             _ => None,
@@ -199,6 +220,7 @@ impl<'a> Planner<'a> {
             };
             let mut inner = Scope {
                 guards: used(&conditions),
+                given: used(&conditions),
                 worlds: worlds.iter().step_by(4).cloned().collect(),
                 ..scope.clone()
             };
@@ -208,7 +230,8 @@ impl<'a> Planner<'a> {
             inner.scans.extend(observations.scans.iter().map(|&id| (id, list)));
             inner.guards.extend(used(&clear));
             let one_more = terms.apply(Primitive::Push, &[binders.seen, binders.item]);
-            let mut step = self.solve(inner, &terms.unfold(&mentioned, binders.seen, one_more));
+            let next = terms.unfold(&mentioned, binders.seen, one_more);
+            let mut step = self.solve(inner, &[outside_questions(terms, &mentioned, &next, binders), next].concat());
             step.keys.extend(observations.sought.iter().filter(|_| !observations.scans.is_empty()));
             scope.known.extend(established);
             let general = terms.below(&mentioned).contains(&binders.probe);
@@ -221,4 +244,17 @@ impl<'a> Planner<'a> {
     fn last_loop<'i>(&self, loops: impl Iterator<Item = &'i LoopId>) -> Option<Place> {
         loops.max_by_key(|&&id| (!self.is_shared(id), id)).map(|&id| self.terms.loop_names(id).place)
     }
+}
+
+/// What the facts ask of other collections about any key, for each key that the step asks for.
+fn outside_questions(terms: &Terms, facts: &[Term], step: &[Term], binders: Binders) -> Vec<Term> {
+    let mentions = |term, symbol| terms.below(&[term]).contains(&symbol);
+    let is_outside =
+        |&term: &Term| key_of(terms, term).is_some() && mentions(term, binders.probe) && !mentions(term, binders.seen);
+    let questions: Vec<Term> = surface(terms, facts).into_iter().filter(is_outside).collect();
+    let keys = surface(terms, step)
+        .into_iter()
+        .filter_map(|term| key_of(terms, term))
+        .filter(|&key| mentions(key, binders.item));
+    keys.flat_map(|key| terms.replace(&questions, |term| (term == binders.probe).then_some(key))).collect()
 }

@@ -39,17 +39,25 @@ impl Terms {
         self.library_loop("firsts", &[], self.apply(Push, &[keys, key]), pairs, place)
     }
 
+    /// The index of a key among those of a map that a loop built.
+    pub fn place_of(&self, entries: Term, key: Term) -> Option<Term> {
+        let sorts = [Sort::Val, Sort::Num, Sort::Val, Sort::Num].into_iter().enumerate();
+        let locals: Vec<Term> = sorts.map(|(slot, sort)| self.make(Op::Local(slot), vec![], sort)).collect();
+        let first = self.and(self.apply(IsNaN, &[locals[1]]), self.apply(Same, &[locals[2], locals[0]]));
+        self.over_keys("placeOf", &[key], self.ite(first, locals[3], locals[1]), entries)
+    }
+
     fn over_keys(&self, name: &'static str, parameters: &[Term], step: Term, entries: Term) -> Option<Term> {
         let place = self.loop_names(self.part_of(entries)?.0.id).place;
         Some(self.library_loop(name, parameters, step, self.apply(MapKeys, &[entries]), place))
     }
 
-    /// The list that the loop builds from nothing.
+    /// What the loop makes, starting from nothing.
     fn library_loop(&self, name: &'static str, parameters: &[Term], step: Term, list: Term, place: Place) -> Term {
         let sorts = parameters.iter().map(|&term| self.sort(term)).collect();
         let definition = Loop { over_list: true, parameters: sorts, step: vec![step], flags: 0, library: Some(name) };
         let id = self.define(definition, LoopNames { place, locals: vec![String::new(); 4], exits: vec![] });
-        let operands = [parameters, &[self.apply(NoItems, &[]), list]].concat();
+        let operands = [parameters, &[self.unassigned(self.sort(step)), list]].concat();
         self.parts(self.make(Op::Run(id), operands, Sort::Bool))[0]
     }
 }
