@@ -35,8 +35,10 @@ pub struct Code {
     roots: Vec<usize>,
 }
 
-/// How often each test came out false and true.
-pub type Coverage = HashMap<(Option<LoopId>, Term, bool), u32>;
+/// A test, the loop that it is in, and how it came out.
+pub type Branch = (Option<LoopId>, Term, bool);
+/// How often each was taken.
+pub type Coverage = HashMap<Branch, u32>;
 
 pub struct Evaluator<'a> {
     terms: &'a Terms,

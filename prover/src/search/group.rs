@@ -20,6 +20,8 @@ pub struct Group {
     /// Terms that are equal in every world. The induction is on the first.
     pub lists: Vec<Term>,
     pub runs: Vec<Term>,
+    /// A list that some runs walk from the front, while the induction is on its reverse.
+    pub mirrored: Option<Term>,
 }
 
 impl<'a> Planner<'a> {
@@ -111,7 +113,7 @@ impl<'a> Planner<'a> {
                     group.lists.push(root);
                     group.runs.extend(runs);
                 }
-                None => groups.push((values, Group { lists: vec![root], runs })),
+                None => groups.push((values, Group { lists: vec![root], runs, mirrored: None })),
             }
         }
         let differs = |group: &Group| {
@@ -143,22 +145,42 @@ impl<'a> Planner<'a> {
         {
             Some(&stage) => Group {
                 lists: vec![stage],
+                mirrored: None,
                 runs: group.runs.into_iter().filter(|run| chain(run).1.contains(&stage)).collect(),
             },
-            None => group,
+            None => self.mirrored(group),
+        }
+    }
+
+    /// Where loops run opposite ways, one is unfolded at the start of its list. That needs a law, and a loop that writes
+    /// to keys or positions has none, so the induction takes its direction.
+    fn mirrored(&self, group: Group) -> Group {
+        let (terms, list) = (self.terms, group.lists[0]);
+        let reversed = terms.apply(Primitive::Reverse, &[list]);
+        let writes = |id| {
+            let mut step = terms.below(&terms.definition(id).step).into_iter().map(|term| terms.node(term));
+            step.any(|node| matches!(node.op, Op::Apply(Primitive::MapSet | Primitive::SetAt | Primitive::SetAdd)))
+        };
+        let mut calls = group.runs.iter().filter_map(|&run| terms.call(run));
+        if calls.any(|call| terms.chain(call.list).contains(&reversed) && writes(call.id)) {
+            Group { lists: vec![reversed], mirrored: Some(list), ..group }
+        } else {
+            group
         }
     }
 }
 
 /// Each exposed term, with `seen` where it has the group's list. Keys and parameters keep the whole list.
 pub(super) fn on_prefix(terms: &Terms, group: &Group, exposed: &BTreeSet<Term>, seen: Term) -> BTreeMap<Term, Term> {
+    let is_reversed = terms.node(group.lists[0]).op == Op::Apply(Primitive::Reverse);
     let mut images: BTreeMap<Term, Term> = BTreeMap::new();
-    for &term in exposed {
+    images.extend(group.mirrored.map(|list| (list, terms.apply(Primitive::Reverse, &[seen]))));
+    for &term in exposed.iter().filter(|&&term| Some(term) != group.mirrored) {
         let node = terms.node(term);
+        let counts_down = |id, position| !is_reversed && terms.countdown(id) == Some(position);
         let follows = |position: usize| match node.op {
             Op::Run(id) => {
-                group.runs.contains(&term)
-                    && (position + 1 == node.operands.len() || terms.countdown(id) == Some(position))
+                group.runs.contains(&term) && (position + 1 == node.operands.len() || counts_down(id, position))
             }
             // An index that is worked out from the length goes with the list.
             Op::Apply(Primitive::At | Primitive::HasIndex)

@@ -325,7 +325,7 @@ pub fn state(printer: &Printer, id: LoopId, law: Law) -> String {
             let value = format!("lookup {updated} key = if hasKey {keys} key then {change} ({found}) else {found}");
             theorem("keeps_keys", &given, format!("mapKeys {updated} = {keys}"), &format!("{lemma}.1"))
                 + &theorem("updates", &format!(" (key : Key){given}"), value, &format!("{lemma}.2 key"))
-                + &on("keeps_keys", format!("mapKeys {updated}"))
+                + &on("keeps_keys", updated.clone())
                 + &on("updates", format!("lookup {updated} key"))
         }
         Law::Settles => {

@@ -1,10 +1,12 @@
 //! Proof search. Untrusted: it writes a text, and the checker says whether that is a proof.
 //!
 //! 1. `worlds` draws inputs, with `sample`, and `eval` runs terms on them.
-//! 2. `plan` gives each `group` of loops that read one list an `invariant`: `observe` lists quantities about them,
+//! 2. `plan` gives each `group` of loops that read one list an `invariant`. First `pace`, `tables`, `updates` and
+//!    `positions` bring the goal into that form. `observe`, `questions` and `positions` list quantities about the loops,
 //!    `infer` keeps the equations that held on every prefix, and `partition` separates the unrelated. `shape` unfolds
 //!    a step to find the loops inside.
-//! 3. `script` writes the inductions out. A fact that Lean cannot prove is dropped, and the plan is made again.
+//! 3. `script` writes out the `laws` of single loops and the inductions.
+//!    A fact that Lean cannot prove is dropped, and the plan is made again.
 
 mod eval;
 mod group;
@@ -16,6 +18,7 @@ mod pace;
 mod partition;
 mod plan;
 mod positions;
+mod questions;
 mod sample;
 mod script;
 mod shape;

@@ -14,8 +14,9 @@ use super::{
     group::{Group, on_prefix, path_conditions},
     infer::{Fact, Guard},
     laws::{Law, Laws},
-    observe::{Binders, key_of, observe, surface},
+    observe::{Binders, observe, surface},
     partition::partition,
+    questions::key_of,
 };
 use crate::model::{Exit, Functions, LoopId, Op, Place, Term, Terms};
 

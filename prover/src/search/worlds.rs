@@ -6,10 +6,10 @@ use faithful_ir::{Datum, Named, Num, Primitive, Value};
 use itertools::Itertools;
 
 use super::{
-    eval::{Coverage, Evaluator, World},
+    eval::{Branch, Coverage, Evaluator, World},
     sample::Style,
 };
-use crate::model::{Functions, LoopId, Op, Outcome, Term};
+use crate::model::{Functions, Op, Outcome, Term};
 
 const DRAWN: usize = 360;
 /// Operations after which no more are drawn.
@@ -50,7 +50,7 @@ struct Sampler<'s, 'a> {
     functions: &'s Functions<'a>,
     evaluator: &'s Evaluator<'s>,
     /// The outcomes of tests so far, each with how often it came in one run, roughly.
-    covered: HashSet<((Option<LoopId>, Term, bool), u32)>,
+    covered: HashSet<(Branch, u32)>,
 }
 
 impl<'a> Sampler<'_, 'a> {
