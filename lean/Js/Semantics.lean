@@ -1,6 +1,7 @@
 import Js.Semantics.Claim
 import Js.Semantics.Collections
 import Js.Semantics.Loops
+import Js.Semantics.Sort
 /-!
 # The trusted definitions
 

@@ -93,6 +93,20 @@ def recorded (table : List ((Nat × List Val) × Bool × Val)) : Opaques :=
   let ending id operands := (table.lookup (write (id, operands))).getD (false, .undefined)
   ⟨fun id operands => (ending id operands).2, fun id operands => (ending id operands).1⟩
 
+/--
+Where `Sorts` says what one of these functions returns, that replaces what was recorded. So a trial checks it against
+V8. Consistency takes cubic time, and is looked at only if the two differ.
+-/
+def sorting (engines : List Nat) (ω : Opaques) : Opaques :=
+  { ω with value := fun id operands => Id.run do
+      let recorded := ω.value id operands
+      let (true, [table]) := (engines.contains id, operands) | recorded
+      let unsorted := positions (asItems table)
+      let promised := stableSort (answer table) unsorted
+      let _ : Decidable (Consistent (answer table) unsorted) := by unfold Consistent; infer_instance
+      if write promised != write (asItems recorded) && Consistent (answer table) unsorted then ofItems .array promised
+      else recorded }
+
 /-- Answers each line of standard input, a trial, with whether its arguments are typed and with the outcome. -/
 def serve (typed : (Nat → Val) → Bool) (programs : List (Opaques → (Nat → Val) → Outcome)) : IO Unit := do
   for line in ← (← IO.getStdin).lines do

@@ -117,7 +117,8 @@ fn judge(programs: usize, cases: &[Case], lines: &[&str]) -> Conformance {
 
 fn with_main(document: &Document) -> String {
     let arguments: String = (0..document.arguments.len()).map(|position| format!(" (argument {position})")).collect();
-    let programs = document.programs.iter().map(|name| format!("fun ω argument => {name} ω{arguments}")).join(", ");
+    let program = |name| format!("fun ω argument => {name} (Wire.sorting {:?} ω){arguments}", document.sorts);
+    let programs = document.programs.iter().map(program).join(", ");
     format!("{}\ndef main : IO Unit := Wire.serve (fun argument => typed{arguments}) [{programs}]\n", document.text)
 }
 

@@ -7,7 +7,6 @@ use crate::{
     Undecided,
     execute::{Behaviour, Cut, execute},
     inputs::{Limit, Numbers, Sizes},
-    sort,
     symbolic::{Depth, Words},
     term::{
         FALSE, TRUE, Term, Terms,
@@ -125,7 +124,7 @@ impl<'a> Question<'a> {
         let words = self.words.strings.iter().filter(|word| word.0.len() > units).join(", ");
         let also = if words.is_empty() { words } else { format!(" (and {words})") };
         let called = self.world.calls.iter().map(|call| &self.world.model.opaques[call.opaque.0]);
-        let shared = called.filter(|opaque| opaque.source.is_some() && !sort::is_sort(opaque));
+        let shared = called.filter(|opaque| opaque.source.is_some() && !opaque.is_sort());
         let shared = shared.map(|opaque| &opaque.name).unique().join(", ");
         let sizes = self.world.inputs.limits.iter().map(|limit| match limit {
             Limit::Items => format!("collections of up to {items} items"),

@@ -2,17 +2,13 @@
 //!
 //! JavaScript fixes its result only where the answers are consistent. Elsewhere it is any list of indices.
 
-use faithful_ir::{Kind, Opaque};
+use faithful_ir::Kind;
 use itertools::Itertools;
 
 use crate::{
     symbolic::{Case, Contents, Merge, Number, Val},
     term::{Op, Range, Term, Terms},
 };
-
-pub(crate) fn is_sort(opaque: &Opaque) -> bool {
-    opaque.name == "sort" && opaque.source.as_ref().is_some_and(|source| source.contains(".keys()).sort((i, j) => "))
-}
 
 pub(crate) fn sorted_indices(t: &Terms, table: &Val) -> Val {
     let rows = table.items(t);

@@ -117,7 +117,7 @@ impl<'a> World<'a> {
         };
         self.inputs.wishes.push((Wish::Plain, !throws));
         let returned = match &operands[..] {
-            [table] if sort::is_sort(declared) => {
+            [table] if declared.is_sort() => {
                 self.facts.push(Doubles(t).sign_laws(&table.terms(t)));
                 sort::sorted_indices(t, table)
             }

@@ -4,7 +4,7 @@ pub(crate) mod loops;
 pub(crate) mod syntax;
 mod types;
 
-use faithful_ir::{Comparison, Model, Named, Program};
+use faithful_ir::{Comparison, Model, Named, Opaque, Program};
 use itertools::Itertools;
 
 use self::{
@@ -37,6 +37,8 @@ pub(crate) struct Document {
     pub type_tests: Vec<String>,
     /// What `Claim` assumes, in order.
     pub hypotheses: Vec<String>,
+    /// The opaque functions that are the engine's `sort`.
+    pub sorts: Vec<usize>,
 }
 
 impl Document {
@@ -76,13 +78,17 @@ impl Document {
             let test = tests.name(&opaque.result, &[]);
             hypotheses.push(format!("(∀ xs, ω.throws {id} xs = false → {test} (ω.value {id} xs) = true)"));
         }
+        let sorts: Vec<usize> = model.opaques.iter().positions(Opaque::is_sort).collect();
+        for id in &sorts {
+            hypotheses.push(format!("Sorts (ω.value {id})"));
+        }
         hypotheses.extend(model.precondition.as_ref().map(|_| format!("{}.admits = true", applied("precondition"))));
         hypotheses
             .extend(model.named.contains(&Named::NoThrow).then(|| format!("{}.throws = false", applied("original"))));
         text += &tests.definitions();
         text += "/-- The arguments have their declared types, and satisfy the named assumptions. -/\n";
         text += &format!("def typed{} : Bool :=\n  {typed}\n", binders(&arguments));
-        Self { text, programs, arguments, type_tests: tests.names(), hypotheses }
+        Self { text, programs, arguments, type_tests: tests.names(), hypotheses, sorts }
     }
 
     pub fn with_claim(&self) -> String {

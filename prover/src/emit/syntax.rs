@@ -154,6 +154,12 @@ impl Printer<'_> {
         (bindings, roots.iter().map(|root| texts[root].clone()).collect())
     }
 
+    /// On one line, in brackets.
+    pub fn inline(&self, term: Term) -> String {
+        let (bindings, texts) = self.print(&[term], &[]);
+        if bindings.is_empty() { texts.concat() } else { format!("({})", [bindings, texts].concat().join("; ")) }
+    }
+
     /// Text that needs no further brackets.
     fn text(&self, term: Term, operands: &[&str], locals: &[String]) -> String {
         let node = self.terms.node(term);

@@ -23,6 +23,7 @@ mod sample;
 mod script;
 mod shape;
 mod tables;
+mod theory;
 mod updates;
 mod worlds;
 
@@ -135,7 +136,8 @@ impl Prover {
                         }
                     };
                 let failed: Vec<_> = errors.iter().filter_map(|(line, _)| script.obligations.get(line)).collect();
-                goal_failed = failed.len() < errors.len();
+                let guesses = errors.iter().filter(|(line, _)| planner.theories.refute(&script.text, *line)).count();
+                goal_failed = failed.len() + guesses < errors.len();
                 // An equation between the sides is likelier to be hard than false, so it gets a second try.
                 let is_bridge = |fact: &Fact| !planner.thorough && fact.joins_loops(&functions.terms);
                 let (hard, doubtful): (Vec<_>, Vec<_>) =
@@ -154,7 +156,10 @@ impl Prover {
             }
             // With every fact granted the claim did not follow, so fewer will not do.
             if goal_failed && std::mem::replace(&mut planner.thorough, true) {
-                break;
+                if !planner.theories.give_up() {
+                    break;
+                }
+                planner.thorough = false;
             }
         }
         Ok(Search::Open(open.unwrap_or_else(|| OpenGoal::because("the search had no time for an attempt"))))

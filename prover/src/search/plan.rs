@@ -17,6 +17,7 @@ use super::{
     observe::{Binders, observe, surface},
     partition::partition,
     questions::key_of,
+    theory::Theories,
 };
 use crate::model::{Exit, Functions, LoopId, Op, Place, Term, Terms};
 
@@ -29,6 +30,9 @@ const WORLDS: usize = 120;
 /// What one goal needs before `grind` can close it.
 #[derive(Default)]
 pub struct Plan {
+    /// Lines of Lean from a theory, and the tactic that it wants goals closed with.
+    pub lemmas: Vec<String>,
+    pub closer: Option<String>,
     /// Loops without a list, which the inductions treat as running over this symbol.
     pub ticks: Option<(Term, Vec<Term>)>,
     /// Loops without a list, each with the list that it keeps pace with.
@@ -86,6 +90,7 @@ pub struct Planner<'a> {
     pub rescans: BTreeSet<LoopId>,
     /// Also looks at loops that the sides share.
     pub thorough: bool,
+    pub theories: Theories<'a>,
     inductions: usize,
 }
 
@@ -101,7 +106,10 @@ impl<'a> Planner<'a> {
         }
         let goals = functions.outcomes.iter().flat_map(|outcome| outcome.parts()).collect();
         let (binders, ticks, refuted, laws, thorough, inductions) = Default::default();
+        let theories = Theories::new(functions, evaluator);
+        let worlds = theories.with_variety(worlds);
         Self {
+            theories,
             terms,
             evaluator,
             worlds,
@@ -144,7 +152,9 @@ impl<'a> Planner<'a> {
 
     fn solve(&mut self, mut scope: Scope<'a>, goals: &[Term]) -> Plan {
         scope.depth += 1;
-        let mut plan = Plan::default();
+        let (lemmas, goals) = self.theories.apply(&mut scope, goals);
+        let (goals, mut plan) =
+            (&goals, Plan { lemmas, closer: self.theories.closer(self.thorough), ..Plan::default() });
         let goals = &self.paced(&mut scope, goals, &mut plan);
         let goals = &self.before_updates(goals);
         let goals = &self.through_keys(&scope, goals);
@@ -188,7 +198,9 @@ impl<'a> Planner<'a> {
         let images = on_prefix(terms, group, exposed, binders.seen);
         let runs: Vec<Term> = group.runs.iter().map(|run| images[run]).collect();
         let own: BTreeSet<LoopId> = runs.iter().filter_map(|&run| terms.call(run)).map(|call| call.id).collect();
-        let observations = observe(terms, &Vec::from_iter(images.values().copied()), &runs, (binders, list), followers);
+        let mut observations =
+            observe(terms, &Vec::from_iter(images.values().copied()), &runs, (binders, list), followers);
+        self.theories.observe(&runs, &mut observations);
         self.laws.extend(observations.scans.iter().map(|&id| (id, Law::Stays)));
         self.note_lookahead(group);
         let mut conditions = scope.guards.clone();

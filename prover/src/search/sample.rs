@@ -91,6 +91,7 @@ impl<'a> Style<'a> {
     pub fn answer(&self, id: OpaqueId, operands: &[Datum]) -> Ending {
         let mut draw = Draw { style: self, rng: Rng::with_seed(hash((self.seed, id, operands))) };
         match &self.model.opaques[id.0].result {
+            _ if self.model.opaques[id.0].is_sort() => Ending::Return(super::theory::sorted_positions(&operands[0])),
             result if *result == Type::Never || (self.throwing && draw.rng.u8(..5) == 0) => {
                 Ending::Throw(Value::num(draw.rng.u16(..).into()))
             }

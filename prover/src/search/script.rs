@@ -30,7 +30,7 @@ pub fn write(functions: &Functions, plan: &Plan, thorough: bool) -> Script {
     let printer = Printer { terms: &functions.terms, loops: &loops };
     let mut writer = Writer {
         printer,
-        closer: closer(functions, plan, thorough),
+        closer: plan.closer.clone().unwrap_or_else(|| closer(functions, plan, thorough)),
         lines: Vec::new(),
         obligations: HashMap::new(),
         inductions: 0,
@@ -98,11 +98,11 @@ impl Writer<'_> {
 
     /// On one line, in brackets.
     fn term(&self, term: Term) -> String {
-        let (bindings, texts) = self.printer.print(&[term], &[]);
-        if bindings.is_empty() { texts.concat() } else { format!("({})", [bindings, texts].concat().join("; ")) }
+        self.printer.inline(term)
     }
 
     fn plan(&mut self, indent: usize, plan: &Plan) {
+        self.lines(indent, &plan.lemmas.join("\n"));
         if let Some((ticks, runs)) = &plan.ticks {
             self.ticks(indent, *ticks, runs);
         }

@@ -5,6 +5,7 @@ mod checker;
 mod control;
 mod primitives;
 mod search;
+mod theory;
 
 use std::sync::LazyLock;
 

@@ -43,7 +43,7 @@ fn open_goal(file: &Path) -> Option<OpenGoal> {
     }
 }
 
-fn outcomes(name: &str) -> Vec<(PathBuf, Option<String>)> {
+pub fn outcomes(name: &str) -> Vec<(PathBuf, Option<String>)> {
     let files = fs::read_dir(folder(name)).unwrap().map(|entry| entry.unwrap().path());
     let outcomes: Vec<_> = files.map(|file| (file.clone(), open_goal(&file).map(|open| open.reason))).collect();
     assert!(!outcomes.is_empty());

@@ -1,7 +1,7 @@
 //! `sort`. The engine's algorithm is opaque: a function from the comparator's answers to an order of the indices.
 //! That holds for any comparator without effects, consistent or not.
 
-use faithful_ir::{Kind, Primitive as P, Sort, Type};
+use faithful_ir::{Kind, Primitive as P, Sort, Type, sort_call};
 
 use super::{
     Lowerer,
@@ -42,9 +42,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn rearrange(&mut self, list: &Val<'a>, table: &Val<'a>) -> Lowered<Val<'a>> {
         let t = self.t;
         self.by_kind(list, "sorting", &Kinds::LIST.singly(), &mut |this, kinds| {
-            // Arrays and typed arrays are sorted by different algorithms.
-            let class = if kinds == Kinds::ARRAY { "Array" } else { "Uint32Array" };
-            let sort = |a: &[String]| format!("[...{class}.from({0}.keys()).sort((i, j) => {0}[i][j])]", a[0]);
+            let sort = |operands: &[String]| sort_call(kinds != Kinds::ARRAY, &operands[0]);
             let indices = Type::Array { element: Box::new(Type::Number) };
             let order = this.call_opaque("sort", &sort, indices, true, std::slice::from_ref(table))?;
             let (order, items) = (this.open(&order, Kinds::ARRAY)?.contents, this.open(list, kinds)?.contents);
