@@ -15,12 +15,15 @@ use serde::Deserialize;
 use crate::{Error, Prover, emit, library::digest, screen::screen};
 
 const ALLOWED_AXIOMS: [&str; 3] = ["propext", "Classical.choice", "Quot.sound"];
+/// Each use of `bv_decide` adds an axiom, which says what compiled code answered about a certificate.
+const COMPILER_AXIOM: &str = "._native.bv_decide.ax_";
 pub const TRAILER: &str = "theorem checked : _root_.Claim := _root_.proof\n#print axioms checked\n";
 const MEMORY: u64 = 3 << 30;
 /// A backstop: heartbeats end all but the kernel's own work much sooner.
 const TIME: Duration = Duration::from_secs(120);
 
-/// Lean's kernel accepted this proof of this statement, twice, with no axioms but the three standard ones.
+/// Lean's kernel accepted this proof of this statement, twice, with no axioms but the three standard ones and
+/// those of `bv_decide`.
 #[derive(Clone, Debug)]
 pub struct Receipt {
     proof: String,
@@ -68,6 +71,11 @@ pub enum Rejection {
     Model(String),
 }
 
+/// What goes before the first import, on its line. Other proofs start sooner without it.
+pub fn imports(proof: &str) -> &'static str {
+    if proof.contains("bv_decide") { "import Std.Tactic.BVDecide " } else { "" }
+}
+
 fn headline(message: &str) -> &str {
     message.lines().next().unwrap_or_default()
 }
@@ -104,7 +112,7 @@ impl Prover {
         };
         let statement = emit::comparison(comparison);
         let folder = tempfile::tempdir()?;
-        fs::write(folder.path().join("Checked.lean"), format!("{statement}{screened}{TRAILER}"))?;
+        fs::write(folder.path().join("Checked.lean"), format!("{}{statement}{screened}{TRAILER}", imports(&screened)))?;
 
         let lean = self.command(Program::Lean, folder.path())?.memory(MEMORY);
         let output = lean.args(["--json", "-o", "Checked.olean", "Checked.lean"]).run("", time)?;
@@ -150,7 +158,11 @@ fn judge(messages: &[Message], end: End, statement: usize, proof: usize) -> Resu
         _ => None,
     };
     let allowed = |axiom: &str| {
-        if ALLOWED_AXIOMS.contains(&axiom) { Ok(axiom.into()) } else { Err(Rejection::Axiom(axiom.into())) }
+        if ALLOWED_AXIOMS.contains(&axiom) || axiom.contains(COMPILER_AXIOM) {
+            Ok(axiom.into())
+        } else {
+            Err(Rejection::Axiom(axiom.into()))
+        }
     };
     listed.ok_or(Rejection::OtherStatement)?.split(',').map(str::trim).map(allowed).collect()
 }

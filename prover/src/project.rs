@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use faithful_ir::Comparison;
 
 use crate::{
-    check::TRAILER,
+    check::{TRAILER, imports},
     emit::{self, OPTIONS},
     library,
 };
@@ -21,7 +21,7 @@ pub fn files(comparison: &Comparison, proof: &str) -> Vec<(PathBuf, String)> {
     let lakefile = library::LAKEFILE.replace("[\"Js\"]", "[\"Proof\"]") + targets;
     let newline = if proof.ends_with('\n') { "" } else { "\n" };
     let model = emit::comparison(comparison);
-    let head = format!("import Model\n{STATEMENT}{}\n{OPTIONS}", library::digest(&model));
+    let head = format!("{}import Model\n{STATEMENT}{}\n{OPTIONS}", imports(proof), library::digest(&model));
     let own = [
         ("lakefile.toml", lakefile),
         ("Model.lean", model),

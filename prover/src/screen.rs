@@ -24,9 +24,9 @@ const COMMANDS: &str = "abbrev add_decl_doc assert_not_exists assert_not_importe
     structure syntax tactic_extension unif_hint universe unlock_limits unsafe unseal variable with_weak_namespace";
 
 /// Terms and tactics that leave a hole, run code, reach outside Lean or make a definition.
-const ESCAPES: &str = "admit sorry sorryAx stop by_elab run_tac include_str native native_decide bv_check bv_decide \
+const ESCAPES: &str = "admit sorry sorryAx stop by_elab run_tac include_str native native_decide bv_check \
     bv_normalize ofReduceBool ofReduceNat reduceBool reduceNat eval_prec eval_prio implemented_by extern dbg_trace idbg \
-    println sleep trace IO Lean _root_ where rec";
+    graphviz println sleep trace IO Lean _root_ where rec";
 
 const SYMBOLS: &str = "ωαβγσ∀∃→←↔∧∨¬≠≤≥∈∉×·⟨⟩‹›▸⊢↦∘₀₁₂₃₄₅₆₇₈₉";
 
@@ -83,7 +83,8 @@ fn check_code(code: &str) -> Result<(), String> {
     if let Some(c) = code.chars().find(|&c| !allowed(c)) {
         return Err(format!("the character {c:?}"));
     }
-    if let Some(mark) = ["@[", "/-"].iter().find(|mark| code.contains(**mark)) {
+    // `bv_decide?` writes a file.
+    if let Some(mark) = ["@[", "/-", "bv_decide?"].iter().find(|mark| code.contains(**mark)) {
         return Err(format!("`{mark}`"));
     }
     // Lean reads `1def` as a number and a keyword.

@@ -1,4 +1,5 @@
 import Js.Tactics
+import Js.Theory.Bits
 import Js.Theory.Exact
 import Js.Theory.Sorting
 /-!
@@ -74,7 +75,8 @@ end Arithmetic
 /-- Closes a goal about comparators and the order of numbers. -/
 macro "js_close_sorted" : tactic =>
   `(tactic| open Js.Order Js.Differences in
-    grind (splits := 40) (ematch := 20) (gen := 20) (instances := 3000) -ring -ac -funext -ext -mbtc)
+    grind (splits := 40) (ematch := 20) (gen := 20) (instances := 3000) -ring -ac -funext -ext -mbtc
+      [= Num.min.eq_1, = Num.max.eq_1])
 
 /--
 Closes a goal about whole numbers, and about items at computed positions. Arithmetic is left to `Exact`. The general

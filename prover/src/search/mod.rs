@@ -156,7 +156,7 @@ impl Prover {
             }
             // With every fact granted the claim did not follow, so fewer will not do.
             if goal_failed && std::mem::replace(&mut planner.thorough, true) {
-                if !planner.theories.give_up() {
+                if !planner.theories.fall_back() {
                     break;
                 }
                 planner.thorough = false;

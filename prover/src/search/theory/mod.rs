@@ -7,7 +7,9 @@
 //! - `scans`: `find`, `every` and their like stop at the first item that passes a test, and so does bisection.
 //! - `summary`: the invariant of one loop, from its `trace`: `bounds` on its counters, and `sums`. `proof` writes it.
 //! - `exact`: arithmetic on whole numbers is that of the integers.
+//! - `bits`: bitwise operators are those of bit vectors.
 
+mod bits;
 mod bounds;
 mod exact;
 mod goal;
@@ -42,6 +44,7 @@ const GUESS: &str = " -- shows ";
 enum Theory {
     Sorting,
     Integers,
+    Bits { trusting_compiler: bool },
 }
 
 /// What is kept from goal to goal and from plan to plan.
@@ -52,6 +55,8 @@ pub struct Theories<'a> {
     active: Option<Theory>,
     /// `js_close_integers`, with the definitions that it may unfold.
     by_integers: String,
+    /// Whether `bv_decide` would have anything to decide.
+    has_equal_words: bool,
     refuted: HashSet<String>,
     /// So that a guess reads the same in every plan.
     symbols: HashMap<(Term, String), Term>,
@@ -69,7 +74,7 @@ pub struct Theories<'a> {
 
 impl<'a> Theories<'a> {
     pub fn new(functions: &'a Functions<'a>, evaluator: &'a Evaluator<'a>) -> Self {
-        let (refuted, symbols, questions, neighbours, partial, sums, summable) = Default::default();
+        let (has_equal_words, refuted, symbols, questions, neighbours, partial, sums, summable) = Default::default();
         let (loops, active) = (functions.loops(), choose(functions));
         let Document { programs, type_tests, .. } = Document::new(functions);
         let assumed = ["typed"].into_iter().chain(functions.precondition.as_ref().map(|_| "precondition"));
@@ -81,6 +86,7 @@ impl<'a> Theories<'a> {
             loops,
             active,
             by_integers,
+            has_equal_words,
             refuted,
             symbols,
             questions,
@@ -104,7 +110,7 @@ impl<'a> Theories<'a> {
         let Some(theory) = self.active else { return (Vec::new(), goals.into()) };
         let outermost = scope.depth == 1;
         let mut goal = Goal::new(self, scope, goals);
-        if outermost {
+        if outermost && !matches!(theory, Theory::Bits { .. }) {
             goal.theories.summable.clear();
             goal.theories.partial.clear();
             goal.read_assumptions();
@@ -112,6 +118,7 @@ impl<'a> Theories<'a> {
         match theory {
             Theory::Sorting => goal.replace_sorts(),
             Theory::Integers => goal.summarise_loops(),
+            Theory::Bits { trusting_compiler } => goal.equate_words(trusting_compiler),
         }
         if outermost {
             goal.theories.summable = goal.summable;
@@ -139,11 +146,12 @@ impl<'a> Theories<'a> {
 
     /// The tactic that closes every goal, if a theory is in use.
     pub fn closer(&self, thorough: bool) -> Option<String> {
-        self.active.map(|theory| match theory {
-            Theory::Sorting => "js_close_sorted".into(),
-            Theory::Integers if thorough => "js_close_arithmetic".into(),
-            Theory::Integers => self.by_integers.clone(),
-        })
+        match self.active? {
+            Theory::Sorting => Some("js_close_sorted".into()),
+            Theory::Integers if thorough => Some("js_close_arithmetic".into()),
+            Theory::Integers => Some(self.by_integers.clone()),
+            Theory::Bits { .. } => None,
+        }
     }
 
     /// Takes note of a line that Lean rejected. Says whether it was a guess.
@@ -156,9 +164,16 @@ impl<'a> Theories<'a> {
             .is_some()
     }
 
-    /// Leaves the rest of the search to itself. Says whether that is a change.
-    pub fn give_up(&mut self) -> bool {
-        self.active.take().is_some()
+    /// Moves on to what is left to try: the search by itself, or last of all `bv_decide`. Says whether anything is.
+    pub fn fall_back(&mut self) -> bool {
+        match self.active.take() {
+            Some(Theory::Bits { trusting_compiler: false }) if self.has_equal_words => {
+                self.active = Some(Theory::Bits { trusting_compiler: true });
+                true
+            }
+            Some(Theory::Bits { .. }) | None => false,
+            Some(_) => true,
+        }
     }
 }
 
@@ -180,7 +195,10 @@ fn choose(functions: &Functions) -> Option<Theory> {
     };
     let whole = functions.model.named.contains(&Named::Integers)
         || functions.precondition.iter().any(|it| operations(terms, it).contains(&Op::Apply(IsInteger)));
-    (own.iter().any(|&id| scans::bisects(terms, id)) || whole && own.iter().any(counts)).then_some(Theory::Integers)
+    if own.iter().any(|&id| scans::bisects(terms, id)) || whole && own.iter().any(counts) {
+        return Some(Theory::Integers);
+    }
+    sides.iter().all(|side| side.iter().any(bits::is_bitwise)).then_some(Theory::Bits { trusting_compiler: false })
 }
 
 /// Those of a program, inside its loops too.
