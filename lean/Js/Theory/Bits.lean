@@ -67,6 +67,10 @@ theorem sub_word (fits : x.ssubOverflow y = false) : sub (word x) (word y) = wor
     sub_int hx.1.1 hy.1.1 (by have := (x - y).le_toInt; have := @BitVec.toInt_lt _ (x - y); omega)
   rw [← whole_int whole (mt sign hx.2), value, hx.1.2, hy.1.2, ← exact]; rfl
 
+/-- The translator writes `~a` so. -/
+theorem not_bits : bitXor a minusOne = ofInt32 (~~~a.toInt32) := by
+  rw [bitXor, show minusOne.toInt32 = .allOnes 32 by decide +kernel, BitVec.xor_allOnes]
+
 /-! ### Shifts, by a vector of bits where the semantics has a number -/
 
 private theorem low_bits (count : BitVec 32) : count.toNat % 32 = (count &&& 31#32).toNat :=
@@ -84,8 +88,8 @@ end Num
 
 /-- `side` shows that a sum does not overflow. -/
 macro "js_words " "(" side:tacticSeq ")" : tactic =>
-  `(tactic| simp (disch := first | omega | ($side)) only [Num.bitAnd, Num.bitOr, Num.bitXor, Num.imul, Num.shl_bits,
-    Num.shr_bits, Num.ushr_bits, Num.clz32_bits, Num.minusOne, Num.ofInt_word, Num.ofNat_word, Num.ofInt32_word,
+  `(tactic| simp (disch := first | omega | ($side)) only [↓Num.not_bits, Num.bitAnd, Num.bitOr, Num.bitXor,
+    Num.imul, Num.shl_bits, Num.shr_bits, Num.ushr_bits, Num.clz32_bits, Num.minusOne, Num.ofInt_word, Num.ofNat_word, Num.ofInt32_word,
     Num.toInt32_word, Num.word_cond, Num.word_inj, Num.lt_word, Num.le_word, Num.numEq_word, Num.isNaN_word,
     Num.add_word, Num.sub_word, BitVec.reduceOfInt, BitVec.reduceSetWidth, BitVec.reduceAnd, Int.reduceNeg,
     Num.low_signExtend, Num.low_setWidth])

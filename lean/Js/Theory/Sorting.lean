@@ -21,6 +21,11 @@ theorem Num.numEq_val {a b : Num} (h : numEq a b = true) : a.val = b.val := by s
 theorem Num.not_numEq_val {a b : Num} (h : numEq a b = false) : a = nan ∨ b = nan ∨ a.val < b.val ∨ b.val < a.val := by
   simp only [numEq, isNaN_iff] at h; grind
 
+theorem Num.finite_ofNat (n : Nat) : (ofNat n).isFinite = true := finite_of_integer (isInteger_ofNat n)
+
+/-- A comparator such as `a - b || c - d` turns on all three cases, which this makes `grind` go through. -/
+theorem Num.lt_cases (a b : Num) : lt a b = true ∨ lt b a = true ∨ lt a b = false ∧ lt b a = false := by grind
+
 theorem Num.finite_view (a : Num) : a.isFinite = true → a ≠ .nan ∧ -big < a.val ∧ a.val < big := by
   have := Num.big_pos
   cases a <;> simp [isFinite, isNaN, isInf, val] <;> grind

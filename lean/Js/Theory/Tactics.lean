@@ -36,6 +36,8 @@ end Order
 
 namespace Differences
 scoped grind_pattern Num.sub_sign => Num.sub a b
+scoped grind_pattern Num.lt_cases => Num.sub a b
+scoped grind_pattern Num.finite_ofNat => (Num.ofNat n).isFinite
 end Differences
 
 namespace Integers

@@ -160,6 +160,7 @@ impl Prover {
                     break;
                 }
                 planner.thorough = false;
+                planner.refuted.clear();
             }
         }
         Ok(Search::Open(open.unwrap_or_else(|| OpenGoal::because("the search had no time for an attempt"))))
