@@ -8,9 +8,9 @@ The search relates loops to each other. These rules describe a loop by itself, i
 namespace Js
 variable {σ : Type} {start : σ} {xs seen : Items} {x : Val} {j k : Int}
 
-theorem Prefix.nth (h : Prefix (push seen x) xs) : nth xs (size seen) = x := by
+theorem Prefix.nth (h : Prefix (Js.push seen x) xs) : nth xs (size seen) = x := by
   obtain ⟨rest, rfl⟩ := h
-  simp [Js.nth, push, size]
+  simp [Js.nth, Js.push, size]
 
 /-! ### Invariants -/
 
