@@ -46,6 +46,8 @@ pub struct Observations {
     pub sought: Vec<Term>,
     /// Loops that the step runs over the whole list. They are known by what they do on `seen`.
     pub scans: Vec<LoopId>,
+    /// Loops with which the step copies a variable, and their lists.
+    pub copies: Vec<(LoopId, Term)>,
 }
 
 /// `goals` and `runs` are already about `binders.seen`, a prefix of `list`. `followers` keep pace with it.
@@ -68,6 +70,8 @@ pub fn observe(
     observer.filled_arrays();
     observer.remembered(goals);
     observer.head_starts();
+    observer.separators();
+    observer.copies();
     observer.later_questions();
     observer.found
 }
@@ -183,6 +187,47 @@ impl Observer<'_> {
                 _ => continue,
             };
             self.add(joined, Role::Value);
+        }
+    }
+
+    /// A text that gets a separator after each item but the last is one separator ahead of a `join`.
+    fn separators(&mut self) {
+        let (terms, Binders { seen, item, .. }) = (self.terms, self.binders);
+        let is_fixed = |term| !self.mentions(term, seen) && !self.mentions(term, item);
+        let before_last = |&test: &Term| match (&terms.node(test).op, &terms.node(test).operands[..]) {
+            (Op::Apply(Lt | NumEq), &[index, last]) if terms.node(index).op == Op::Apply(Length) && terms.node(last).op == Op::Apply(Sub) => {
+                is_fixed(last).then(|| terms.and(terms.apply(Lt, &[terms.num(0.0), index]), terms.apply(Le, &[index, last])))
+            }
+            _ => None,
+        };
+        let Some(between) = self.inside_steps.iter().find_map(before_last) else { return };
+        let is_text = |term: &Term| terms.sort(*term) == Sort::Str;
+        let appends = self.inside_steps.iter().map(|&term| terms.node(term)).filter(|node| node.op == Op::Apply(StrAppend));
+        let appended = appends.flat_map(|node| terms.below(&node.operands)).filter(is_text);
+        let separators = appended.filter(|&text| is_fixed(text)).unique().collect_vec();
+        for (text, separator) in self.parts.clone().into_iter().filter(is_text).cartesian_product(separators) {
+            self.add(terms.ite(between, terms.apply(StrAppend, &[text, separator]), text), Role::Value);
+        }
+    }
+
+    /// A step such as `new Set([...all, item])` starts with a copy, which may equal what it copies. That is asked of
+    /// the lists that only grow, since a loop over one of those can be unfolded.
+    fn copies(&mut self) {
+        let terms = self.terms;
+        let is_list = |&part: &Term| terms.sort(part) == Sort::List;
+        let (growing, rebuilt): (Vec<Term>, Vec<Term>) =
+            self.parts.iter().copied().filter(is_list).partition(|&part| terms.source(part).is_some());
+        for (call, position) in self.inside_steps.clone().into_iter().filter(is_list).filter_map(|it| terms.part_of(it)) {
+            let joined = terms.node(call.list);
+            let list = if joined.op == Op::Apply(Append) { joined.operands[0] } else { call.list };
+            let copy = terms.parts(terms.run(&call, &call.start, list))[position];
+            if !rebuilt.contains(terms.chain(list).last().unwrap_or(&list)) || self.mentions(copy, self.binders.item) {
+                continue;
+            }
+            self.found.copies.push((call.id, list));
+            for &other in &growing {
+                self.add(terms.replace(&[copy], |term| rebuilt.contains(&term).then_some(other))[0], Role::State);
+            }
         }
     }
 

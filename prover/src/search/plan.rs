@@ -241,6 +241,7 @@ impl<'a> Planner<'a> {
             inner.worlds.clone_from(&worlds);
             inner.around.push((binders, list));
             inner.scans.extend(observations.scans.iter().map(|&id| (id, list)));
+            inner.scans.extend(&observations.copies);
             inner.guards.extend(used(&clear));
             let one_more = terms.apply(Primitive::Push, &[binders.seen, binders.item]);
             let next = terms.unfold(&mentioned, binders.seen, one_more);
