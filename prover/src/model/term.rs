@@ -123,15 +123,50 @@ impl Terms {
         self.0.borrow_mut().names.entry(term).or_insert_with(|| name.into());
     }
 
-    /// Builds a term, folding only Boolean connectives and `if`.
+    /// Builds a term, folding only Boolean connectives, `if`, and writes to an object that is spelled out.
     pub fn make(&self, op: Op, operands: Vec<Term>, sort: Sort) -> Term {
         match (&op, &operands[..]) {
             (Op::If, &[condition, yes, no]) => self.ite(condition, yes, no),
             (Op::Apply(Primitive::Not), &[a]) => self.not(a),
             (Op::Apply(Primitive::And), &[a, b]) => self.and(a, b),
             (Op::Apply(Primitive::Or), &[a, b]) => self.or(a, b),
+            (Op::Apply(Primitive::FieldSet), &[fields, name, value]) => {
+                self.overwritten(fields, name, value).unwrap_or_else(|| self.intern(op, operands, sort))
+            }
             _ => self.intern(op, operands, sort),
         }
+    }
+
+    /// The names and values of an object that is spelled out. No name occurs twice, since [`Self::make`] folds that.
+    pub fn properties(&self, fields: Term) -> Option<Vec<(Term, Term)>> {
+        let node = self.node(fields);
+        match (&node.op, &node.operands[..]) {
+            (Op::Apply(Primitive::NoFields), _) => Some(Vec::new()),
+            (Op::Apply(Primitive::FieldSet), &[rest, name, value]) if self.is_literal(name) => {
+                Some([self.properties(rest)?, vec![(name, value)]].concat())
+            }
+            _ => None,
+        }
+    }
+
+    fn object(&self, properties: impl IntoIterator<Item = (Term, Term)>) -> Term {
+        let add = |fields, (name, value)| self.apply(Primitive::FieldSet, &[fields, name, value]);
+        properties.into_iter().fold(self.apply(Primitive::NoFields, &[]), add)
+    }
+
+    /// A property that is written again keeps its place.
+    fn overwritten(&self, fields: Term, name: Term, value: Term) -> Option<Term> {
+        let properties = self.properties(fields).filter(|all| all.iter().any(|(known, _)| *known == name))?;
+        Some(self.object(properties.into_iter().map(|(known, old)| (known, if known == name { value } else { old }))))
+    }
+
+    /// A choice between objects with the same names is an object of choices. So `n` optional writes are not 2^n cases.
+    fn merged(&self, condition: Term, yes: Term, no: Term) -> Option<Term> {
+        let (yes, no) = (self.properties(yes)?, self.properties(no)?);
+        let alike = yes.iter().map(|(name, _)| name).eq(no.iter().map(|(name, _)| name));
+        alike.then(|| {
+            self.object(yes.into_iter().zip(no).map(|((name, yes), (_, no))| (name, self.ite(condition, yes, no))))
+        })
     }
 
     fn intern(&self, op: Op, operands: Vec<Term>, sort: Sort) -> Term {
@@ -178,6 +213,10 @@ impl Terms {
 
     pub fn apply(&self, primitive: Primitive, operands: &[Term]) -> Term {
         self.make(Op::Apply(primitive), operands.into(), primitive.signature().1)
+    }
+
+    pub fn is_literal(&self, term: Term) -> bool {
+        matches!(self.node(term).op, Op::Literal(_))
     }
 
     pub fn truth(&self, term: Term) -> Option<bool> {
@@ -237,7 +276,9 @@ impl Terms {
             (_, _, Some(false)) => self.and(condition, yes),
             // `grind` copes badly with an `if` that is the condition of another.
             _ if self.sort(yes) == Sort::Bool => self.or(self.and(condition, yes), self.and(opposite, no)),
-            _ => self.intern(Op::If, vec![condition, yes, no], self.sort(yes)),
+            _ => self
+                .merged(condition, yes, no)
+                .unwrap_or_else(|| self.intern(Op::If, vec![condition, yes, no], self.sort(yes))),
         }
     }
 

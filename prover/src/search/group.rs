@@ -70,7 +70,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Equal for terms that are equal in every world.
-    fn fingerprint(&self, scope: &Scope, term: Term) -> u64 {
+    pub(super) fn fingerprint(&self, scope: &Scope, term: Term) -> u64 {
         let code = self.evaluator.compile(&[term]);
         hash(Vec::from_iter(scope.worlds.iter().map(|world| self.evaluator.run(&code, world, None))))
     }

@@ -195,16 +195,21 @@ impl Observer<'_> {
         let (terms, Binders { seen, item, .. }) = (self.terms, self.binders);
         let is_fixed = |term| !self.mentions(term, seen) && !self.mentions(term, item);
         let before_last = |&test: &Term| match (&terms.node(test).op, &terms.node(test).operands[..]) {
-            (Op::Apply(Lt | NumEq), &[index, last]) if terms.node(index).op == Op::Apply(Length) && terms.node(last).op == Op::Apply(Sub) => {
-                is_fixed(last).then(|| terms.and(terms.apply(Lt, &[terms.num(0.0), index]), terms.apply(Le, &[index, last])))
+            (Op::Apply(Lt | NumEq), &[index, last])
+                if terms.node(index).op == Op::Apply(Length) && terms.node(last).op == Op::Apply(Sub) =>
+            {
+                is_fixed(last)
+                    .then(|| terms.and(terms.apply(Lt, &[terms.num(0.0), index]), terms.apply(Le, &[index, last])))
             }
             _ => None,
         };
         let Some(between) = self.inside_steps.iter().find_map(before_last) else { return };
         let is_text = |term: &Term| terms.sort(*term) == Sort::Str;
-        let appends = self.inside_steps.iter().map(|&term| terms.node(term)).filter(|node| node.op == Op::Apply(StrAppend));
+        let appends =
+            self.inside_steps.iter().map(|&term| terms.node(term)).filter(|node| node.op == Op::Apply(StrAppend));
         let appended = appends.flat_map(|node| terms.below(&node.operands)).filter(is_text);
-        let separators = appended.filter(|&text| is_fixed(text)).unique().collect_vec();
+        let separators =
+            appended.filter(|&text| is_fixed(text) && text != terms.unassigned(Sort::Str)).unique().collect_vec();
         for (text, separator) in self.parts.clone().into_iter().filter(is_text).cartesian_product(separators) {
             self.add(terms.ite(between, terms.apply(StrAppend, &[text, separator]), text), Role::Value);
         }
@@ -217,7 +222,8 @@ impl Observer<'_> {
         let is_list = |&part: &Term| terms.sort(part) == Sort::List;
         let (growing, rebuilt): (Vec<Term>, Vec<Term>) =
             self.parts.iter().copied().filter(is_list).partition(|&part| terms.source(part).is_some());
-        for (call, position) in self.inside_steps.clone().into_iter().filter(is_list).filter_map(|it| terms.part_of(it)) {
+        for (call, position) in self.inside_steps.clone().into_iter().filter(is_list).filter_map(|it| terms.part_of(it))
+        {
             let joined = terms.node(call.list);
             let list = if joined.op == Op::Apply(Append) { joined.operands[0] } else { call.list };
             let copy = terms.parts(terms.run(&call, &call.start, list))[position];

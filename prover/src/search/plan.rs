@@ -38,6 +38,8 @@ pub struct Plan {
     /// Loops without a list, each with the list that it keeps pace with.
     pub follows: Vec<(Term, Term)>,
     pub inductions: Vec<Induction>,
+    /// Parts of the two results to be shown equal one at a time, after the inductions.
+    pub parts: Vec<[Term; 2]>,
     /// What the whole proof needs to know of single loops. Only the outermost plan has any.
     pub laws: Laws,
     /// Those that the goal looks up, to which any fact about every key is applied.
@@ -78,6 +80,7 @@ pub struct Planner<'a> {
     pub evaluator: &'a Evaluator<'a>,
     worlds: Vec<World<'a>>,
     goals: Vec<Term>,
+    results: [Term; 2],
     /// One bit for each side that runs the loop.
     pub sides: HashMap<LoopId, u8>,
     hints: &'a [Hint],
@@ -114,6 +117,7 @@ impl<'a> Planner<'a> {
             evaluator,
             worlds,
             goals,
+            results: [0, 1].map(|side| functions.outcomes[side].value),
             sides,
             hints,
             binders,
@@ -128,8 +132,27 @@ impl<'a> Planner<'a> {
 
     pub fn plan(&mut self) -> Plan {
         self.inductions = 0;
-        let plan = self.solve(Scope { worlds: self.worlds.clone(), ..Scope::default() }, &self.goals.clone());
-        Plan { laws: std::mem::take(&mut self.laws), ..plan }
+        let scope = Scope { worlds: self.worlds.clone(), ..Scope::default() };
+        let parts = self.branching_parts(&scope, self.results);
+        let plan = self.solve(scope, &self.goals.clone());
+        Plan { parts, laws: std::mem::take(&mut self.laws), ..plan }
+    }
+
+    /// The properties or items in which two results differ by tests alone. Together their cases would multiply.
+    fn branching_parts(&self, scope: &Scope, results: [Term; 2]) -> Vec<[Term; 2]> {
+        use Primitive::{FieldSet, OfFields, OfItems, Push};
+        let (terms, mut parts, mut pending) = (self.terms, Vec::new(), vec![results]);
+        while let Some([ours, theirs]) = pending.pop() {
+            let [a, b] = [ours, theirs].map(|term| terms.node(term));
+            let branches = || terms.below(&[ours, theirs]).into_iter().any(|term| terms.node(term).op == Op::If);
+            if a.op == b.op && matches!(a.op, Op::Apply(OfFields(_) | OfItems(_) | FieldSet | Push)) {
+                pending.extend(a.operands.iter().zip(&b.operands).map(|(&a, &b)| [a, b]));
+            } else if ours != theirs && branches() && terms.loops(&[ours, theirs]).is_empty() {
+                parts.push([ours, theirs]);
+            }
+        }
+        parts.retain(|&[ours, theirs]| self.fingerprint(scope, ours) == self.fingerprint(scope, theirs));
+        if parts.len() > 1 { parts } else { Vec::new() }
     }
 
     /// The last loop that only one side has.

@@ -46,10 +46,14 @@ pub fn write(functions: &Functions, plan: &Plan, thorough: bool) -> Script {
         .lines(0, &format!("attribute [grind =] {}\n\n", unfolded.iter().map(|name| format!("{name}.eq_1")).join(" ")));
     let hypotheses = (0..document.hypotheses.len()).map(|number| format!("given{number}"));
     let introduced = document.arguments.into_iter().chain(hypotheses).join(" ");
-    // A theory's lemmas take all the work that the checker allows.
-    let limit = if plan.closer.is_some() { "" } else { "js_briefly " };
+    // A theory's lemmas take all the work that the checker allows, and so may the cases of a function without loops.
+    let limit = if plan.closer.is_some() || loops.is_empty() && !thorough { "" } else { "js_briefly " };
     writer.lines(0, &format!("{limit}theorem proof : Claim := by\n  intro ω {introduced}"));
     writer.plan(2, plan);
+    for part in plan.parts.iter().filter(|_| plan.closer.is_none()) {
+        let [ours, theirs] = part.map(|term| writer.term(term));
+        writer.lines(2, &format!("have : {ours} = {theirs} := by {}", writer.closer));
+    }
     writer.lines(2, &writer.closer.clone());
     Script { text: writer.lines.join("\n") + "\n", obligations: writer.obligations }
 }

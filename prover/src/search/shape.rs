@@ -23,28 +23,12 @@ pub struct Call {
 }
 
 impl Terms {
-    pub fn is_literal(&self, term: Term) -> bool {
-        matches!(self.node(term).op, Op::Literal(_))
-    }
-
     /// A key as a `Val`.
     pub fn boxed(&self, key: Term) -> Term {
         match self.sort(key) {
             Sort::Str => self.apply(OfStr, &[key]),
             Sort::Num => self.apply(OfNum, &[key]),
             _ => key,
-        }
-    }
-
-    /// The names and values of an object that is spelled out.
-    pub fn properties(&self, fields: Term) -> Option<Vec<(Term, Term)>> {
-        let node = self.node(fields);
-        match (&node.op, &node.operands[..]) {
-            (Op::Apply(NoFields), _) => Some(Vec::new()),
-            (Op::Apply(FieldSet), &[rest, name, value]) if self.is_literal(name) => {
-                Some([self.properties(rest)?, vec![(name, value)]].concat())
-            }
-            _ => None,
         }
     }
 
