@@ -39,8 +39,16 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Find a faster rewrite of a function, check it, and deliver a patch
-    #[command(after_help = "Example:\n  faithful optimize src/tags.ts --fn uniqueTags --sample @tags.json")]
+    #[command(
+        override_usage = "faithful optimize [OPTIONS] <FILE> --fn <NAME>\n       \
+                          faithful optimize [OPTIONS] --all [PATH]...",
+        after_help = "Examples:\n  faithful optimize src/tags.ts --fn uniqueTags --sample @tags.json\n  \
+                      faithful optimize --all src"
+    )]
     Optimize(Optimize),
+    /// List the functions in which a rule applies, the likeliest gain first
+    #[command(after_help = "Example:\n  faithful scan src --profile app.cpuprofile")]
+    Scan(Scan),
     /// Check that a rewrite does the same as the original
     #[command(
         override_usage = "faithful check [OPTIONS] <ORIGINAL> <REWRITE> --fn <NAME>\n       \
@@ -48,6 +56,9 @@ enum Command {
         after_help = "Examples:\n  faithful check old.ts new.ts --fn clamp\n  faithful check --base main"
     )]
     Check(Check),
+    /// Time a rewrite against the original, and check nothing
+    #[command(after_help = "Example:\n  faithful bench old.ts new.ts --fn uniqueTags --runtime node")]
+    Bench(Bench),
     /// Say whether a function can be modelled in Lean, or which line prevents it
     #[command(after_help = "Example:\n  faithful translate src/tags.ts --fn uniqueTags --emit lean")]
     Translate(Translate),
@@ -64,16 +75,26 @@ enum Command {
 
 #[derive(Args)]
 struct Optimize {
-    file: PathBuf,
+    /// The file; with --all, the files or folders to look at
+    #[arg(value_name = "PATH", required_unless_present = "all")]
+    paths: Vec<PathBuf>,
     /// The function's name
-    #[arg(long = "fn", value_name = "NAME")]
-    function: String,
+    #[arg(long = "fn", value_name = "NAME", required_unless_present = "all")]
+    function: Option<String>,
+    /// Optimize every function that `scan` lists. After an interrupt, the same command goes on from there
+    #[arg(long, conflicts_with_all = ["function", "assume", "sample", "proof", "goal"])]
+    all: bool,
+    /// With --all, take only the I-th of N shares of them
+    #[arg(long, value_name = "I/N", conflicts_with = "function", value_parser = shard)]
+    shard: Option<Shard>,
+    /// With --all, start where this V8 .cpuprofile shows the most time
+    #[arg(long, value_name = "FILE", conflicts_with = "function")]
+    profile: Option<PathBuf>,
     #[command(flatten)]
     assume: Assume,
-    /// One realistic argument array to time: a JavaScript expression, or @FILE for JSON or a module
-    #[arg(long, value_name = "EXPR")]
-    sample: Option<String>,
-    /// Where to deliver [default: .faithful/NAME]
+    #[command(flatten)]
+    stopwatch: Stopwatch,
+    /// Where to deliver [default: .faithful/NAME; with --all, folders in .faithful]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Try no further rewrites after this long
@@ -81,6 +102,47 @@ struct Optimize {
     minutes: Duration,
     #[command(flatten)]
     proof: Proof,
+}
+
+#[derive(Args)]
+struct Scan {
+    /// The files or folders to look at [default: the whole repository]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Rank by the time in this V8 .cpuprofile, as from `node --cpu-prof`
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
+}
+
+#[derive(Args)]
+struct Bench {
+    original: PathBuf,
+    rewrite: PathBuf,
+    /// The function's name
+    #[arg(long = "fn", value_name = "NAME")]
+    function: String,
+    #[command(flatten)]
+    assume: Assume,
+    #[command(flatten)]
+    stopwatch: Stopwatch,
+}
+
+#[derive(Args)]
+struct Stopwatch {
+    /// One realistic argument array to time: a JavaScript expression, or @FILE for JSON or a module
+    #[arg(long, value_name = "EXPR")]
+    sample: Option<String>,
+    /// The engine to time on
+    #[arg(long, value_name = "NAME", default_value = "deno")]
+    runtime: Runtime,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Runtime {
+    /// The Deno that `setup` installed, with no permissions
+    Deno,
+    /// The `node` on your PATH, which is no sandbox
+    Node,
 }
 
 #[derive(Args)]
@@ -221,14 +283,16 @@ impl Cli {
             (false, false) => Install::Never,
         };
         let command = match self.command {
-            Command::Optimize(args) => pipeline::Command::Optimize(pipeline::Optimize {
-                // With nobody to read the label, only a proof is delivered.
-                rigour: args.proof.rigour(if self.yes { Level::ProvedTrustingCompiler } else { Level::Tested }),
-                target: Target { file: args.file, function: args.function, assume: args.assume.assume },
-                sample: args.sample,
-                out: args.out,
-                time: args.minutes,
-            }),
+            // With nobody to read the label, only a proof is delivered.
+            Command::Optimize(args) => {
+                args.into_command(if self.yes { Level::ProvedTrustingCompiler } else { Level::Tested })?
+            }
+            Command::Scan(Scan { paths, profile }) => pipeline::Command::Scan(pipeline::Scan { paths, profile }),
+            Command::Bench(args) => pipeline::Command::Bench {
+                target: Target { file: args.original, function: args.function, assume: args.assume.assume },
+                rewrite: args.rewrite,
+                stopwatch: args.stopwatch.into(),
+            },
             Command::Check(args) => args.into_command()?,
             Command::Translate(args) => pipeline::Command::Translate {
                 target: Target { file: args.file, function: args.function, assume: args.assume.assume },
@@ -243,6 +307,33 @@ impl Cli {
             Command::Doctor => pipeline::Command::Doctor,
         };
         Ok(Request { repo: self.repo, install, command })
+    }
+}
+
+impl From<Stopwatch> for pipeline::Stopwatch {
+    fn from(Stopwatch { sample, runtime }: Stopwatch) -> Self {
+        let runtime = match runtime {
+            Runtime::Deno => pipeline::Runtime::Deno,
+            Runtime::Node => pipeline::Runtime::Node,
+        };
+        Self { sample, runtime }
+    }
+}
+
+impl Optimize {
+    fn into_command(self, required_by_default: Level) -> Result<pipeline::Command, Problem> {
+        let Self { paths, function, shard, profile, assume: Assume { assume }, out, minutes: time, .. } = self;
+        let (rigour, stopwatch) = (self.proof.rigour(required_by_default), self.stopwatch.into());
+        let Some(function) = function else {
+            let scan = pipeline::Scan { paths, profile };
+            return Ok(pipeline::Command::Sweep(pipeline::Sweep { scan, shard, stopwatch, out, time, rigour }));
+        };
+        let Ok([file]) = <[PathBuf; 1]>::try_from(paths) else {
+            return Err(Problem::new("usage", "`optimize --fn` takes one file")
+                .help("for several, run `faithful optimize --all PATH...`"));
+        };
+        let target = Target { file, function, assume };
+        Ok(pipeline::Command::Optimize(pipeline::Optimize { target, stopwatch, out, time, rigour }))
     }
 }
 

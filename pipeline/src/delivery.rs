@@ -17,7 +17,7 @@ use faithful_translate::{Snapshot, joined, relative};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-pub(crate) use self::destination::{Destination, replace};
+pub(crate) use self::destination::{Destination, apply_command, default_shelf, replace};
 use crate::{
     Claim, Event, Improvement, Problem, Result, Speedup, Strength, Timing, Versions,
     engine::Job,

@@ -13,7 +13,7 @@ use faithful_toolchain::{Cancel, Tool, Toolchain};
 
 use crate::{
     Client, Command, Event, Install, Problem, Report, Request, Result, Rigour, Versions, changes, check, event::Events,
-    optimize, setup, translate, verify,
+    optimize, scan, setup, sweep, timing, translate, verify,
 };
 
 /// Parsing, lowering and encoding recurse over the user's code. Only the pages that are touched cost memory.
@@ -93,7 +93,7 @@ impl Engine {
 
 impl Job<'_> {
     fn run(&self, command: &Command) -> Result<Report> {
-        if !matches!(command, Command::Setup | Command::Doctor) {
+        if !matches!(command, Command::Setup | Command::Doctor | Command::Scan(_)) {
             self.warm_up();
         }
         match command {
@@ -101,10 +101,22 @@ impl Job<'_> {
             Command::CheckSince(since) => changes::run(self, since),
             Command::Translate { target, emit } => translate::run(self, target, *emit).map(Report::Translate),
             Command::Optimize(request) => optimize::run(self, request).map(Report::Optimize),
+            Command::Sweep(request) => sweep::run(self, request).map(Report::Sweep),
+            Command::Scan(request) => scan::run(self, request).map(Report::Scan),
+            Command::Bench { target, rewrite, stopwatch } => {
+                timing::run(self, target, rewrite, stopwatch).map(Report::Bench)
+            }
             Command::Verify { dir } => verify::run(self, dir).map(Report::Verify),
             Command::Setup => setup::setup(self).map(Report::Setup),
             Command::Doctor => Ok(Report::Doctor(setup::doctor(self))),
         }
+    }
+
+    /// For one function of many, whose delivery holds its own events alone.
+    pub fn with_new_log(&self) -> Self {
+        let all = self.events.clone();
+        let events = Events::new(move |event| all.emit(event.clone()));
+        Self { client: self.client.clone(), events, cancel: self.cancel.clone(), repo: self.repo.clone(), ..*self }
     }
 
     pub fn go_on(&self) -> Result<()> {

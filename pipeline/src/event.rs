@@ -7,7 +7,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Checked, Report};
+use crate::{Checked, Optimized, Report, Unchecked};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "kebab-case")]
@@ -17,6 +17,14 @@ pub enum Event {
         base: String,
         functions: usize,
     },
+    /// This many functions follow, each ending in `Optimized` or `PassedBy`.
+    Sweep {
+        functions: usize,
+    },
+    Optimized {
+        result: Box<Optimized>,
+    },
+    PassedBy(Unchecked),
     /// Work on a function begins.
     Function {
         file: String,

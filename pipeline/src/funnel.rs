@@ -116,7 +116,7 @@ impl Funnel<'_> {
             }
             difftest::Verdict::Inconclusive(doubt) => {
                 stage.undecided("could not decide");
-                Err(Judgement::Inconclusive(Problem::new("inconclusive", doubt)))
+                Err(Judgement::Inconclusive(Problem::new(Problem::INCONCLUSIVE, doubt)))
             }
             difftest::Verdict::Unsatisfiable => {
                 stage.undecided("no input to test");

@@ -21,9 +21,12 @@ mod patch;
 mod problem;
 mod report;
 mod request;
+mod scan;
 mod setup;
+mod sweep;
 #[cfg(test)]
 mod tests;
+mod timing;
 mod translate;
 mod tree;
 mod trials;

@@ -1,24 +1,24 @@
 //! `optimize`: proposes rewrites, and delivers the fastest of those with the strongest label.
 
-use std::{ops::Range, path::Path, time::Instant};
+use std::{ops::Range, time::Instant};
 
-use faithful_bench::{self as bench, Bench, Measurement, Sample};
-use faithful_difftest::{Budget, Replay, Session};
+use faithful_bench::{self as bench, Bench, Sample};
+use faithful_difftest::{Budget, Replay};
 use faithful_propose::{self as propose, Candidate};
 use faithful_prover as prover;
 use faithful_sandbox::Compiler;
 use faithful_translate::{relative, with_assumptions};
 
 use crate::{
-    Attempt, Claim, Event, Improvement, Level, Optimize, Optimized, Outcome, Problem, Result, Speedup, Stage, Timing,
-    check, counted,
+    Attempt, Claim, Event, Improvement, Level, Optimize, Optimized, Outcome, Problem, Result, Speedup, Stage, check,
+    counted,
     delivery::{self, Destination},
     engine::{Job, Workers},
     formal::Plan,
     funnel::{Funnel, Judgement, Passed},
     goal::{self, GivenProof},
     original::Original,
-    setup,
+    setup, timing,
     tree::{Function, Tree},
 };
 
@@ -26,8 +26,6 @@ use crate::{
 const HOPELESS: f64 = 0.8;
 /// By this factor, a pilot timing tells two rewrites apart.
 const CLEARLY: f64 = 1.5;
-/// The length of collections in a random input, when no realistic one can be built.
-const DRAWN_SIZE: usize = 1000;
 
 pub(crate) struct Contender {
     pub candidate: Candidate,
@@ -37,7 +35,6 @@ pub(crate) struct Contender {
 }
 
 pub(crate) fn run(job: &Job, request: &Optimize) -> Result<Optimized> {
-    let started = Instant::now();
     let repo = Tree::on_disk(&job.repo)?;
     let mut function = repo.load(&repo.name(&request.target.file), &request.target.function)?;
     let shown = function.file.clone();
@@ -46,12 +43,16 @@ pub(crate) fn run(job: &Job, request: &Optimize) -> Result<Optimized> {
         function = Tree::on_disk(folder)?.load(&relative(folder, &function.path()), &function.name)?;
     }
     let destination = Destination::choose(job, request.out.as_deref(), &function)?;
-    let given = request.rigour.proof.as_deref().map(GivenProof::read).transpose()?;
     setup::ensure(job, request.rigour.tools())?;
     job.events.emit(Event::Function { file: shown, name: function.name.clone() });
+    search(job, request, function, destination)
+}
+
+pub(crate) fn search(job: &Job, request: &Optimize, function: Function, destination: Destination) -> Result<Optimized> {
+    let started = Instant::now();
+    let given = request.rigour.proof.as_deref().map(GivenProof::read).transpose()?;
     job.with_workers(|workers| {
-        let parse = |text| Sample::parse(job.toolchain, text, Path::new(""));
-        let sample = request.sample.as_deref().map(parse).transpose()?;
+        let sample = request.stopwatch.sample(job)?;
         let stage = job.events.start(Stage::Propose);
         let original = Original::new(function, &request.target.assume, &mut workers.compiler)?;
         let report = Optimized {
@@ -124,7 +125,15 @@ impl Search<'_> {
         if contenders.is_empty() && self.sample.is_none() && self.report.claim.assumptions.is_empty() {
             return Ok(());
         }
-        let Some(bench) = self.prepare(&mut workers.session)? else { return Ok(()) };
+        let (sample, runtime) = (self.sample.as_ref(), self.request.stopwatch.runtime);
+        let bench = match timing::prepare(self.job, self.original, sample, runtime, &mut workers.session)? {
+            Ok(bench) => bench,
+            Err(doubt) => {
+                self.report.needs_decision = true;
+                self.report.reasons.push(doubt);
+                return Ok(());
+            }
+        };
         if contenders.len() > 1 {
             contenders = self.rank(&bench, contenders)?;
         }
@@ -160,33 +169,6 @@ impl Search<'_> {
     fn announce(&self, index: usize, contenders: &[Contender]) {
         let rules = rules(&contenders[index].candidate);
         self.job.events.emit(Event::Candidate { number: index + 1, of: contenders.len(), rules });
-    }
-
-    /// `None` if there is no input to time, which the user must decide about.
-    fn prepare(&mut self, session: &mut Session) -> Result<Option<Bench>> {
-        let original = self.original;
-        let prepare = |sample: Option<&Sample>| {
-            let (signature, named) = (original.signature(), &original.assumptions.named);
-            let precondition = original.precondition();
-            let subject = bench::Subject { signature, original: &original.script, named, precondition, sample };
-            let options = bench::Options { cancel: self.job.cancel.clone(), ..bench::Options::default() };
-            Bench::prepare(self.job.toolchain, &subject, options)
-        };
-        let error = match prepare(self.sample.as_ref()) {
-            Err(error @ (bench::Error::NoInput { .. } | bench::Error::OutsideAssumptions { .. })) => error,
-            prepared => return Ok(Some(prepared?)),
-        };
-        let seed = Budget::default().seed;
-        session.load(&original.subject(None))?;
-        if let Some(doubt) = session.testable(seed)? {
-            self.report.needs_decision = true;
-            self.report.reasons.push(Problem::new("inconclusive", doubt));
-            return Ok(None);
-        }
-        match session.sample(DRAWN_SIZE, seed)?.filter(|_| self.sample.is_none()) {
-            Some(expression) => Ok(Some(prepare(Some(&Sample::drawn(expression)))?)),
-            None => Err(error.into()),
-        }
     }
 
     /// Fastest first.
@@ -250,7 +232,7 @@ impl Search<'_> {
     ) -> Result<bool> {
         let stage = self.job.events.start(Stage::Benchmark);
         let measurement = bench.compare(&contender.rewrite.unit.script())?;
-        let bench::Speedup { estimate, low, high } = measurement.speedup;
+        let speedup @ Speedup { estimate, low, high } = timing::speedup(&measurement);
         let claim = passed.label.claim(self.original.assumptions.texts());
         if measurement.verdict != bench::Verdict::Faster {
             let fate = format!("not clearly faster ({low}× to {high}×)");
@@ -283,8 +265,8 @@ impl Search<'_> {
             self.report.others.push(Attempt { rules, label, fate, clearly_faster: pilots.is_some() });
         }
         let improvement = Improvement {
-            speedup: Speedup { estimate, low, high },
-            timing: timing(measurement),
+            speedup,
+            timing: timing::timing(measurement),
             rules: rules(&contender.candidate),
             why: contender.candidate.why.clone(),
             patch: crate::patch::between(
@@ -294,7 +276,7 @@ impl Search<'_> {
             ),
             delivery: self.destination.shown(),
             rewritten: self.destination.rewritten(&self.report.file),
-            apply: self.destination.apply_command(&self.original.function.tree.root),
+            apply: delivery::apply_command(&self.original.function.tree.root, &self.destination.patch()),
             strength: check::strength(passed),
         };
         let contents = delivery::Contents {
@@ -329,18 +311,4 @@ impl Search<'_> {
 
 fn rules(candidate: &Candidate) -> Vec<String> {
     candidate.rules.iter().map(ToString::to_string).collect()
-}
-
-fn timing(measurement: Measurement) -> Timing {
-    Timing {
-        engine: measurement.engine,
-        source: measurement.input.source.to_string(),
-        arguments: measurement.input.arguments,
-        seed: measurement.seed,
-        pairs: measurement.pairs,
-        original_nanoseconds: measurement.original_ns,
-        rewrite_nanoseconds: measurement.rewrite_ns,
-        sizes: measurement.by_size.iter().map(|row| (row.size, row.speedup)).collect(),
-        crossover: measurement.crossover.map(|crossover| crossover.to_string()),
-    }
 }

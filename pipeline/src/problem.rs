@@ -26,6 +26,9 @@ pub struct Details {
 }
 
 impl Problem {
+    /// The code of a problem that needs the user's decision, and is no failure to run.
+    pub(crate) const INCONCLUSIVE: &str = "inconclusive";
+
     pub fn new(code: impl Into<String>, message: impl fmt::Display) -> Self {
         let (code, message) = (code.into(), message.to_string());
         Self(Box::new(Details { code, message, help: None, file: None, line: None, excerpt: None, output: None }))

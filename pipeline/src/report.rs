@@ -13,6 +13,9 @@ pub enum Report {
     Changes(Changes),
     Translate(Translated),
     Optimize(Optimized),
+    Sweep(Swept),
+    Scan(Scanned),
+    Bench(Benchmarked),
     Verify(Verified),
     Setup(Health),
     Doctor(Health),
@@ -47,7 +50,10 @@ impl Report {
             Self::Translate(translated) if translated.translated => Exit::Accepted,
             Self::Translate(_) => Exit::NeedsDecision,
             Self::Optimize(optimized) if optimized.needs_decision => Exit::NeedsDecision,
-            Self::Optimize(_) => Exit::Accepted,
+            Self::Sweep(swept) if !swept.failed.is_empty() => Exit::CouldNotRun,
+            Self::Sweep(swept) if swept.functions.iter().any(|it| it.needs_decision) => Exit::NeedsDecision,
+            Self::Optimize(_) | Self::Sweep(_) | Self::Scan(_) | Self::Bench(_) => Exit::Accepted,
+            Self::Error { error } if error.code == Problem::INCONCLUSIVE => Exit::NeedsDecision,
             Self::Verify(verified) => verified.verdict.exit(),
             Self::Setup(health) | Self::Doctor(health) if health.ok => Exit::Accepted,
             Self::Setup(_) | Self::Doctor(_) | Self::Error { .. } => Exit::CouldNotRun,
@@ -259,6 +265,67 @@ pub struct Improvement {
     /// The words of the command that applies the patch, from where the user is.
     pub apply: Vec<String>,
     pub strength: Strength,
+}
+
+/// Every function that a scan listed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Swept {
+    pub functions: Vec<Optimized>,
+    /// How many of them an interrupted run had finished.
+    pub resumed: usize,
+    /// Impure, or beyond what can be loaded.
+    pub skipped: Vec<Unchecked>,
+    pub failed: Vec<Unchecked>,
+    pub unreadable: Vec<Problem>,
+    /// The path of the combined patch, and the words of the command that applies it.
+    pub patch: Option<String>,
+    pub apply: Vec<String>,
+    /// Delivered, and not in the combined patch.
+    pub left_out: Vec<Unchecked>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scanned {
+    /// The likeliest gain first.
+    pub functions: Vec<Lead>,
+    pub files: usize,
+    pub lines: usize,
+    pub unreadable: Vec<Problem>,
+}
+
+/// A function in which a rule applies.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Lead {
+    pub file: String,
+    pub name: String,
+    pub line: usize,
+    pub rules: Vec<String>,
+    /// The kind of cost that they remove.
+    pub gain: String,
+    /// In the profile, if there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub milliseconds: Option<f64>,
+}
+
+/// Two functions were timed. Nothing was checked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Benchmarked {
+    pub verdict: Pace,
+    pub speedup: Speedup,
+    /// What the interval had to clear.
+    pub margin: f64,
+    pub timing: Timing,
+    #[serde(flatten)]
+    pub claim: Claim,
+    pub function: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Pace {
+    Faster,
+    Slower,
+    NoDifference,
 }
 
 /// The original's time over the rewrite's, with a 95% interval.

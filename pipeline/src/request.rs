@@ -1,6 +1,6 @@
 //! What a client can ask of the engine.
 
-use std::{num::NonZeroUsize, path::PathBuf, time::Duration};
+use std::{fmt, num::NonZeroUsize, path::PathBuf, time::Duration};
 
 use crate::{Download, Event, Level};
 
@@ -36,6 +36,9 @@ pub enum Command {
     CheckSince(Since),
     Translate { target: Target, emit: Option<Emit> },
     Optimize(Optimize),
+    Sweep(Sweep),
+    Scan(Scan),
+    Bench { target: Target, rewrite: PathBuf, stopwatch: Stopwatch },
     Verify { dir: PathBuf },
     Setup,
     Doctor,
@@ -114,6 +117,12 @@ impl Shard {
     }
 }
 
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}-of-{}", self.index, self.count)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Emit {
     Lean,
@@ -124,9 +133,45 @@ pub enum Emit {
 #[derive(Clone, Debug)]
 pub struct Optimize {
     pub target: Target,
-    pub sample: Option<String>,
+    pub stopwatch: Stopwatch,
     pub out: Option<PathBuf>,
     /// No further rewrite is tried after this long.
+    pub time: Duration,
+    pub rigour: Rigour,
+}
+
+/// How a function is timed.
+#[derive(Clone, Debug)]
+pub struct Stopwatch {
+    /// An expression for the arguments, or `@FILE`.
+    pub sample: Option<String>,
+    pub runtime: Runtime,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Runtime {
+    Deno,
+    /// The user's own, which is no sandbox.
+    Node,
+}
+
+#[derive(Clone, Debug)]
+pub struct Scan {
+    /// Files or folders. Empty for the whole repository.
+    pub paths: Vec<PathBuf>,
+    /// A V8 `.cpuprofile` to rank by.
+    pub profile: Option<PathBuf>,
+}
+
+/// Optimizes every function that a scan lists.
+#[derive(Clone, Debug)]
+pub struct Sweep {
+    pub scan: Scan,
+    pub shard: Option<Shard>,
+    pub stopwatch: Stopwatch,
+    /// The folder for the deliveries and the combined patch.
+    pub out: Option<PathBuf>,
+    /// For each function.
     pub time: Duration,
     pub rigour: Rigour,
 }

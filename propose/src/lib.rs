@@ -8,16 +8,18 @@ mod index;
 mod patch;
 mod prepare;
 mod rules;
+mod scan;
 mod search;
 
 use std::ops::Range;
 
 use faithful_ir::{Assumptions, Hint};
 use faithful_translate::syntax::{Source, declared_functions};
-use faithful_translate::{Error, Unit, with_stack};
+use faithful_translate::{Unit, with_stack};
 use itertools::Itertools;
 
-use crate::code::{Code, Scopes, Setting};
+use crate::code::Scopes;
+pub use crate::scan::{Finding, Gain, scan};
 use crate::search::{Draft, Oracle, Search};
 
 const MAX_CANDIDATES: usize = 6;
@@ -78,40 +80,5 @@ pub fn candidates(unit: &Unit, assumptions: &Assumptions, types: &mut dyn Types)
         }
         drafts.extend(steps.into_iter().rev().take(2));
         drafts.into_iter().unique_by(|draft| draft.text.clone()).take(MAX_CANDIDATES).map(Candidate::from).collect()
-    })
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Finding {
-    pub name: String,
-    pub line: usize,
-    pub rules: Vec<&'static str>,
-}
-
-/// The functions of one file in which some rule applies, judged from its text alone.
-pub fn scan(file: &str, text: &str) -> Result<Vec<Finding>, Error> {
-    with_stack(|| {
-        let source = Source::parse(file, text)?;
-        let (assumptions, mut types, start) = (Assumptions::default(), NoTypes, Draft::new(text));
-        let oracle = Oracle::new(&mut types);
-        let code = Code::new(&source, Setting { assumptions: &assumptions, compiler: &|_| None, linked: None });
-        let functions = declared_functions(&source);
-        let findings = functions.iter().filter_map(|function| {
-            let search = Search {
-                file,
-                function: &function.name,
-                assumptions: &assumptions,
-                oracle: &oracle,
-                linked: None,
-                only: None,
-                alternative: false,
-            };
-            let editable = search::editable(&code, function, false)?;
-            // Most functions match nothing, which this tells without parsing the file again.
-            rules::TIERS.iter().find_map(|tier| search.step_in(&start, &code, &editable, tier, 1))?;
-            let rules = Candidate::from(search.run(text).pop()?).rules;
-            Some(Finding { name: function.name.clone(), line: source.text.line(function.span()), rules })
-        });
-        Ok(findings.collect())
     })
 }

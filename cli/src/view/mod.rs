@@ -4,6 +4,8 @@ mod numbers;
 mod page;
 mod progress;
 mod report;
+mod repository;
+mod speed;
 
 use std::{
     io::{self, Write},

@@ -112,6 +112,18 @@ impl Page {
         self.hanging(&[(Tone::Quiet, &format!("{name:<12}"))], Tone::Plain, text);
     }
 
+    /// Rows whose cells line up.
+    pub fn table<const N: usize>(&mut self, rows: &[[(Tone, String); N]]) {
+        let width = |column: usize| rows.iter().map(|row| console::measure_text_width(&row[column].1)).max();
+        let widths: [usize; N] =
+            std::array::from_fn(|column| width(column).filter(|&it| it > 0).map_or(0, |it| it + 2));
+        for row in rows {
+            let pad = |column: usize| console::pad_str(&row[column].1, widths[column], console::Alignment::Left, None);
+            let cells: [_; N] = std::array::from_fn(pad);
+            self.line(&std::array::from_fn::<_, N, _>(|column| (row[column].0, &*cells[column])));
+        }
+    }
+
     pub fn command(&mut self, name: &str, words: &[&str]) {
         let quoted = shlex::try_join(words.iter().copied()).unwrap_or_else(|_| words.join(" "));
         self.line(&[(Tone::Quiet, &format!("{name:<12}")), (Tone::Command, &quoted)]);

@@ -12,7 +12,7 @@ use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use super::{
     numbers,
     page::{Page, Tone},
-    report,
+    report, repository,
 };
 
 /// Quicker stages are not worth a figure.
@@ -28,13 +28,15 @@ pub struct Progress {
     /// Many functions get one line each, so their stages leave none.
     listing: bool,
     function: String,
+    /// Over all the functions of `optimize --all`.
+    overall: Option<ProgressBar>,
 }
 
 impl Progress {
     pub fn new(for_a_program: bool) -> Self {
-        let (bars, running) = Default::default();
+        let (bars, running, function) = Default::default();
         let silent = for_a_program && !io::stderr().is_terminal();
-        Self { bars, running, page: Page::new(for_a_program), silent, listing: false, function: String::new() }
+        Self { bars, running, page: Page::new(for_a_program), silent, listing: false, function, overall: None }
     }
 
     pub fn show(&mut self, event: &Event) {
@@ -50,6 +52,17 @@ impl Progress {
                 page.line(&[(Tone::Strong, &count), (Tone::Quiet, &format!("  since {base}"))]);
                 page.gap();
             }
+            Event::Sweep { functions } => {
+                self.listing = true;
+                page.gap();
+                let count = faithful_pipeline::counted(*functions as u64, "function");
+                page.line(&[(Tone::Strong, &count), (Tone::Quiet, "  in which a rule applies")]);
+                page.gap();
+                let bar = ProgressBar::new(*functions as u64).with_prefix("All");
+                self.overall = Some(self.bars.add(bar.with_style(style("{bar:30.cyan/black.bright} {pos} of {len}"))));
+            }
+            Event::Optimized { result } => repository::one_line(page, result),
+            Event::PassedBy(function) => repository::passed_by(page, function),
             Event::Function { name, .. } if self.listing => self.function = page.paint(Tone::Plain, name),
             Event::Function { file, name } => {
                 page.gap();
@@ -57,7 +70,7 @@ impl Progress {
                 page.gap();
             }
             Event::Checked { result } => report::one_line(page, result),
-            Event::Candidate { number, of, rules } if *of > 1 => {
+            Event::Candidate { number, of, rules } if *of > 1 && !self.listing => {
                 page.gap();
                 page.line(&[(Tone::Quiet, &format!("Rewrite {number} of {of}: {}", rules.join(", ")))]);
             }
@@ -83,11 +96,14 @@ impl Progress {
             }
             Event::Candidate { .. } | Event::Finished { .. } => {}
         }
+        if let (Event::Optimized { .. } | Event::PassedBy(_), Some(bar)) = (event, &self.overall) {
+            bar.inc(1);
+        }
         self.bars.suspend(|| self.page.print());
     }
 
     pub fn clear(&mut self) {
-        self.running.drain().for_each(|(_, bar)| bar.finish_and_clear());
+        self.running.drain().map(|(_, bar)| bar).chain(self.overall.take()).for_each(|bar| bar.finish_and_clear());
     }
 
     fn start(&mut self, stage: Stage) {

@@ -1,13 +1,13 @@
 //! What a job ended with, for people.
 
 use faithful_pipeline::{
-    Changes, Checked, Claim, Counterexample, Goal, Health, Improvement, Level, Optimized, Place, Problem, Report,
-    Strength, Translated, Verdict, counted,
+    Changes, Checked, Claim, Counterexample, Goal, Health, Level, Optimized, Place, Problem, Report, Strength,
+    Translated, Verdict, counted,
 };
 
 use super::{
-    numbers,
     page::{Page, Tone},
+    repository, speed,
 };
 
 /// Longer lists are whole in the JSON.
@@ -23,6 +23,9 @@ pub fn render(page: &mut Page, report: &Report) {
         Report::Changes(result) => changes(page, result),
         Report::Translate(result) => translated(page, result),
         Report::Optimize(result) => optimized(page, result),
+        Report::Sweep(result) => repository::swept(page, result),
+        Report::Scan(result) => repository::scanned(page, result),
+        Report::Bench(result) => speed::benchmarked(page, result),
         Report::Verify(result) => {
             if result.verdict == Verdict::Accepted {
                 page.line(&[(Tone::Good, "The delivery holds.")]);
@@ -103,7 +106,7 @@ fn claim(page: &mut Page, claim: &Claim, strength: Option<&Strength>) {
     }
 }
 
-fn assuming(assumptions: &[String]) -> String {
+pub fn assuming(assumptions: &[String]) -> String {
     if assumptions.is_empty() { String::new() } else { format!("  assuming {}", assumptions.join("; ")) }
 }
 
@@ -123,7 +126,7 @@ fn places(page: &mut Page, name: &str, places: &[Place]) {
     }
 }
 
-fn problems(page: &mut Page, tone: Tone, problems: &[Problem]) {
+pub fn problems(page: &mut Page, tone: Tone, problems: &[Problem]) {
     for problem in problems.iter().take(LISTED) {
         page.gap();
         page.problem(tone, "•", problem);
@@ -204,11 +207,16 @@ fn changes(page: &mut Page, result: &Changes) {
         (result.failed.len(), "could not run"),
         (result.skipped.len(), "skipped"),
     ];
+    totals(page, &counts, result.functions.iter().map(|function| &function.claim));
+}
+
+/// How many functions ended in each way, and the sentence that goes with any proof among them.
+pub fn totals<'a>(page: &mut Page, counts: &[(usize, &str)], claims: impl Iterator<Item = &'a Claim>) {
     let parts: Vec<_> = counts.iter().filter(|(count, _)| *count > 0).map(|(n, word)| format!("{n} {word}")).collect();
     page.gap();
     page.line(&[(Tone::Strong, &if parts.is_empty() { "Nothing to check.".into() } else { parts.join(", ") })]);
-    let proved = result.functions.iter().filter(|function| function.claim.label >= Level::ProvedTrustingCompiler);
-    if let Some(inputs) = proved.filter_map(|function| function.claim.model_inputs).min() {
+    let proved = claims.filter(|claim| claim.label >= Level::ProvedTrustingCompiler);
+    if let Some(inputs) = proved.filter_map(|claim| claim.model_inputs).min() {
         let inputs = counted(inputs as u64, "input");
         page.prose(Tone::Quiet, &format!(
             "Each proof is about a Lean model, made by a fixed translator and checked against the running TypeScript \
@@ -241,7 +249,7 @@ fn optimized(page: &mut Page, result: &Optimized) {
         return notes(page, &result.notes, result.goal.as_ref());
     };
     diff(page, &result.file, &improvement.patch);
-    speed(page, improvement);
+    speed::faster(page, improvement);
     claim(page, &result.claim, Some(&improvement.strength));
     notes(page, &result.notes, result.goal.as_ref());
     for other in result.others.iter().filter(|other| other.clearly_faster) {
@@ -268,27 +276,6 @@ fn diff(page: &mut Page, file: &str, patch: &str) {
         }
     }
     page.gap();
-}
-
-fn speed(page: &mut Page, improvement: &Improvement) {
-    let Improvement { speedup, timing, .. } = improvement;
-    page.line(&[
-        (Tone::Good, &format!("{}× faster", speedup.estimate)),
-        (Tone::Plain, &format!("  95% interval {}× to {}×", speedup.low, speedup.high)),
-    ]);
-    page.prose(Tone::Plain, &improvement.why);
-    page.gap();
-    let [before, after] = [timing.original_nanoseconds, timing.rewrite_nanoseconds].map(numbers::duration);
-    page.field("One call", &format!("{before} → {after}, on {}", timing.engine));
-    page.field("Input", &timing.source);
-    timing.arguments.iter().for_each(|argument| page.field("", argument));
-    if !timing.sizes.is_empty() {
-        let sizes: Vec<_> = timing.sizes.iter().map(|(size, ratio)| format!("{ratio}×\u{a0}at\u{a0}{size}")).collect();
-        page.field("By size", &sizes.join(", "));
-    }
-    if let Some(crossover) = &timing.crossover {
-        page.field("Crossover", crossover);
-    }
 }
 
 fn health(page: &mut Page, result: &Health) {

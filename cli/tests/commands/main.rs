@@ -6,6 +6,7 @@ mod base;
 mod check;
 mod optimize;
 mod proof;
+mod repository;
 mod translate;
 mod verify;
 

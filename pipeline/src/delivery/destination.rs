@@ -20,18 +20,21 @@ pub(crate) struct Destination(PathBuf);
 impl Destination {
     /// Before any work is done, so that a bad `--out` costs no time.
     pub fn choose(job: &Job, out: Option<&Path>, function: &Function) -> Result<Self> {
-        let chosen = Self(out.map(Path::to_path_buf).unwrap_or_else(|| {
-            let parent = job.repo.strip_prefix(".").unwrap_or(&job.repo).join(".faithful");
-            let name = function.name.replace(|c: char| !c.is_alphanumeric() && !"_$.".contains(c), "_");
-            match owner(&parent.join(&name)) {
-                Some(owner) if owner != (function.file.clone(), function.name.clone()) => {
-                    parent.join(format!("{name}-{}", &digest(&function.file)[..8]))
-                }
-                _ => parent.join(name),
+        let Some(out) = out else { return Self::on_shelf(&default_shelf(job), function) };
+        let chosen = Self(out.into());
+        chosen.replaceable().map(|()| chosen)
+    }
+
+    /// A folder named after the function, among those of others.
+    pub fn on_shelf(shelf: &Path, function: &Function) -> Result<Self> {
+        let name = function.name.replace(|c: char| !c.is_alphanumeric() && !"_$.".contains(c), "_");
+        let chosen = Self(match owner(&shelf.join(&name)) {
+            Some(owner) if owner != (function.file.clone(), function.name.clone()) => {
+                shelf.join(format!("{name}-{}", &digest(&function.file)[..8]))
             }
-        }));
-        chosen.replaceable()?;
-        Ok(chosen)
+            _ => shelf.join(name),
+        });
+        chosen.replaceable().map(|()| chosen)
     }
 
     /// Only an earlier delivery is ever replaced.
@@ -65,14 +68,8 @@ impl Destination {
         self.0.join(rewritten_name(file)).display().to_string()
     }
 
-    pub fn apply_command(&self, repo: &Path) -> Vec<String> {
-        let (here, patch) = (env::current_dir().unwrap_or_default(), self.0.join(PATCH));
-        if here == repo {
-            return vec!["git".into(), "apply".into(), patch.display().to_string()];
-        }
-        let patch = here.join(patch);
-        let patch = patch.strip_prefix(repo).unwrap_or(&patch).display().to_string();
-        vec!["git".into(), "-C".into(), relative(&here, repo), "apply".into(), patch]
+    pub fn patch(&self) -> PathBuf {
+        self.0.join(PATCH)
     }
 
     pub fn write(&self, job: &Job, compiler: &mut Compiler, contents: &Contents) -> Result<()> {
@@ -85,6 +82,21 @@ impl Destination {
         stage.passed(self.shown());
         Ok(())
     }
+}
+
+pub(crate) fn default_shelf(job: &Job) -> PathBuf {
+    job.repo.strip_prefix(".").unwrap_or(&job.repo).join(".faithful")
+}
+
+/// The words of the command that applies a patch to a repository, from where the user is.
+pub(crate) fn apply_command(repo: &Path, patch: &Path) -> Vec<String> {
+    let here = env::current_dir().unwrap_or_default();
+    if here == repo {
+        return vec!["git".into(), "apply".into(), patch.display().to_string()];
+    }
+    let patch = here.join(patch);
+    let patch = patch.strip_prefix(repo).unwrap_or(&patch).display().to_string();
+    vec!["git".into(), "-C".into(), relative(&here, repo), "apply".into(), patch]
 }
 
 /// The file and the function that a delivery is about.

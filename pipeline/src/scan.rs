@@ -1,0 +1,96 @@
+//! `scan`: where rules apply in a repository, the likeliest gain first. It starts no tool.
+
+mod profile;
+
+use std::{
+    cmp::Reverse,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use faithful_propose as propose;
+use faithful_translate::{relative, with_stack};
+use ignore::WalkBuilder;
+use rayon::prelude::*;
+
+use self::profile::Profile;
+use crate::{
+    Lead, Problem, Result, Scan, Scanned,
+    delivery::{PATCH, PROVENANCE},
+    engine::Job,
+    tree::Tree,
+};
+
+const SOURCES: [&str; 8] = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"];
+const NOT_WRITTEN_BY_HAND: [&str; 4] = [".d.ts", ".d.mts", ".d.cts", ".min.js"];
+
+pub(crate) fn run(job: &Job, scan: &Scan) -> Result<Scanned> {
+    let root = Tree::on_disk(&job.repo)?.root;
+    let profile = scan.profile.as_deref().map(Profile::read).transpose()?;
+    let (files, mut unreadable) = sources(&root, &scan.paths)?;
+    let in_file = |path: &PathBuf| {
+        job.go_on()?;
+        let file = relative(&root, path);
+        let text = fs::read_to_string(path).map_err(Problem::io("read", Path::new(&file)))?;
+        Ok((text.lines().count(), propose::scan(&file, &text)?, file))
+    };
+    // Each batch gets its large stack once.
+    let batch = |paths: &[PathBuf]| with_stack(|| paths.iter().map(in_file).collect::<Vec<Result<_>>>());
+    let (mut lines, mut found) = (0, vec![]);
+    for outcome in files.par_chunks(4).flat_map_iter(batch).collect::<Vec<_>>() {
+        match outcome {
+            Ok((count, findings, file)) => {
+                lines += count;
+                found.extend(findings.into_iter().map(|finding| (file.clone(), finding)));
+            }
+            Err(problem) => unreadable.push(problem),
+        }
+    }
+    found.sort_by_key(|(_, finding)| Reverse((finding.gain, finding.rules.len())));
+    let lead = |(file, finding): (String, propose::Finding)| Lead {
+        milliseconds: profile.as_ref().map(|profile| profile.milliseconds(&file, &finding.name)),
+        file,
+        name: finding.name,
+        line: finding.line,
+        rules: finding.rules.iter().map(ToString::to_string).collect(),
+        gain: finding.gain.to_string(),
+    };
+    let mut functions: Vec<Lead> = found.into_iter().map(lead).collect();
+    functions.sort_by(|a, b| b.milliseconds.unwrap_or(0.0).total_cmp(&a.milliseconds.unwrap_or(0.0)));
+    Ok(Scanned { functions, files: files.len(), lines, unreadable })
+}
+
+/// In order of their names, so that every machine makes the same shards. A path that the user names is never ignored.
+fn sources(root: &Path, paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<Problem>)> {
+    let (mut files, mut problems) = (vec![], vec![]);
+    for path in paths.iter().map(PathBuf::as_path).chain(paths.is_empty().then_some(Path::new("."))) {
+        let start = root.join(path).canonicalize().map_err(|_| {
+            Problem::new("no_such_file", format!("there is no file or folder {}", path.display()))
+                .help("check the path, which is relative to --repo")
+        })?;
+        let mut walk = WalkBuilder::new(start);
+        walk.require_git(false).git_global(false).filter_entry(|entry| !holds_copies(entry.path()));
+        for entry in walk.build() {
+            match entry {
+                Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) && is_source(entry.path()) => {
+                    files.push(entry.into_path());
+                }
+                Ok(_) => {}
+                Err(error) => problems.push(Problem::new("io", error)),
+            }
+        }
+    }
+    files.sort();
+    files.dedup();
+    Ok((files, problems))
+}
+
+/// Installed packages, or one of our deliveries.
+fn holds_copies(folder: &Path) -> bool {
+    folder.ends_with("node_modules") || [PROVENANCE, PATCH].iter().all(|name| folder.join(name).exists())
+}
+
+fn is_source(path: &Path) -> bool {
+    let name = path.to_string_lossy();
+    SOURCES.iter().any(|end| name.ends_with(end)) && !NOT_WRITTEN_BY_HAND.iter().any(|end| name.ends_with(end))
+}

@@ -1,0 +1,107 @@
+//! `optimize --all`: every function that `scan` lists, one after another, and one patch for them all.
+
+mod combine;
+mod journal;
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::Path,
+};
+
+use self::journal::Journal;
+use crate::{
+    Event, Lead, Optimize, Optimized, Problem, Result, Sweep, Swept, Target, Unchecked,
+    delivery::{self, Destination},
+    engine::Job,
+    optimize, scan, setup,
+    tree::{Function, Tree},
+};
+
+pub(crate) fn run(job: &Job, sweep: &Sweep) -> Result<Swept> {
+    let tree = Tree::on_disk(&job.repo)?;
+    let scanned = scan::run(job, &sweep.scan)?;
+    let is_mine = |position| sweep.shard.is_none_or(|shard| shard.holds(position));
+    let leads: Vec<_> = scanned.functions.iter().enumerate().filter(|(at, _)| is_mine(*at)).map(|(_, it)| it).collect();
+    if let Some(outside) = leads.iter().find(|lead| lead.file.starts_with("../")) {
+        let problem = Problem::new("usage", format!("{} is outside the repository", outside.file));
+        return Err(problem.help("pass a --repo that holds every path"));
+    }
+    if !leads.is_empty() {
+        setup::ensure(job, sweep.rigour.tools())?;
+    }
+    let shelf = sweep.out.clone().unwrap_or_else(|| delivery::default_shelf(job));
+    let mut journal = Journal::open(job, &tree.root, sweep)?;
+    job.events.emit(Event::Sweep { functions: leads.len() });
+
+    let mut all = Swept { unreadable: scanned.unreadable.clone(), ..Swept::default() };
+    let mut improved = vec![];
+    for lead in leads {
+        job.go_on()?;
+        let function = tree.load(&lead.file, &lead.name);
+        let function = function.and_then(|it| it.impurity().map_or(Ok(it), |impurity| Err(impurity.about("impure"))));
+        let function = match function {
+            Ok(function) => function,
+            Err(reason) => {
+                all.skipped.push(pass_by(job, lead, reason));
+                continue;
+            }
+        };
+        let earlier = journal.recall(&function);
+        all.resumed += usize::from(earlier.is_some());
+        let result = earlier.map_or_else(|| one(job, sweep, &shelf, &function, &mut journal), Ok);
+        job.go_on()?;
+        match result {
+            Ok(result) => {
+                job.events.emit(Event::Optimized { result: Box::new(result.clone()) });
+                improved.extend(result.improvement.as_ref().map(|it| (function, it.patch.clone())));
+                all.functions.push(result);
+            }
+            Err(reason) => all.failed.push(pass_by(job, lead, reason)),
+        }
+    }
+
+    let path = shelf.join(sweep.shard.map_or("all.diff".into(), |shard| format!("all-{shard}.diff")));
+    let (patch, left_out) = combine::patches(job, &tree, &improved)?;
+    store(&path, &patch).map_err(Problem::io("write", &path))?;
+    if !patch.is_empty() {
+        (all.patch, all.apply) = (Some(path.display().to_string()), delivery::apply_command(&tree.root, &path));
+    }
+    journal.close();
+    Ok(Swept { left_out, ..all })
+}
+
+fn one(job: &Job, sweep: &Sweep, shelf: &Path, function: &Function, journal: &mut Journal) -> Result<Optimized> {
+    let request = Optimize {
+        target: Target { file: function.file.clone().into(), function: function.name.clone(), assume: vec![] },
+        stopwatch: sweep.stopwatch.clone(),
+        out: None,
+        time: sweep.time,
+        rigour: sweep.rigour.clone(),
+    };
+    let job = job.with_new_log();
+    job.events.emit(Event::Function { file: function.file.clone(), name: function.name.clone() });
+    let result = optimize::search(&job, &request, function.clone(), Destination::on_shelf(shelf, function)?)?;
+    // A stage that was killed looks like one that timed out.
+    job.go_on()?;
+    journal.record(function, &result)?;
+    Ok(result)
+}
+
+fn pass_by(job: &Job, lead: &Lead, reason: Problem) -> Unchecked {
+    let passed = Unchecked { file: lead.file.clone(), function: Some(lead.name.clone()), line: lead.line, reason };
+    job.events.emit(Event::PassedBy(passed.clone()));
+    passed
+}
+
+/// Whole or not at all. With nothing to patch, an earlier run's file goes, so that nobody applies it by mistake.
+fn store(path: &Path, patch: &str) -> io::Result<()> {
+    if patch.is_empty() {
+        return if path.exists() { fs::remove_file(path) } else { Ok(()) };
+    }
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(patch.as_bytes())?;
+    file.persist(path).map(drop).map_err(Into::into)
+}

@@ -1,0 +1,184 @@
+//! Where rules apply in a file, judged from its text alone.
+//!
+//! Looking for a rule parses the text many times, so each function is cut out with the little that it needs.
+
+use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::fmt;
+
+use faithful_ir::Assumptions;
+use faithful_translate::syntax::{Declared, EachIdent, Source, bound, declaration, declared_functions};
+use faithful_translate::{Error, with_stack};
+use itertools::Itertools;
+use swc_common::{Span, Spanned};
+use swc_ecma_ast::*;
+use swc_ecma_visit::{Visit, VisitWith};
+
+use crate::code::{Code, ITERATING, Setting};
+use crate::search::{self, Draft, Oracle, Search};
+use crate::{Candidate, NoTypes, rules};
+
+/// Of helpers, constants and types, the nearest first. A rule takes what is left out for unknown.
+const CONTEXT_BYTES: u32 = 4000;
+/// Methods without a callback that still go through a whole array or string.
+const SCANNING: [&str; 4] = ["split", "indexOf", "lastIndexOf", "includes"];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    pub name: String,
+    pub line: usize,
+    pub rules: Vec<&'static str>,
+    pub gain: Gain,
+}
+
+/// The kind of cost that a rule removes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Gain {
+    Constant,
+    Repeated,
+    Quadratic,
+    Exponential,
+}
+
+impl Gain {
+    fn of(rule: &str) -> Self {
+        match rule {
+            "overlapping-recursion" => Self::Exponential,
+            "find-to-map"
+            | "includes-to-set"
+            | "accumulating-spread"
+            | "group-in-one-pass"
+            | "running-sum"
+            | "sorted-search"
+            | "shift-unshift-queue" => Self::Quadratic,
+            "loop-invariant-hoist" | "sort-key-precompute" | "sort-to-extreme" | "arithmetic-shortcut" => {
+                Self::Repeated
+            }
+            _ => Self::Constant,
+        }
+    }
+}
+
+impl fmt::Display for Gain {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Constant => "needless work",
+            Self::Repeated => "repeated work",
+            Self::Quadratic => "quadratic",
+            Self::Exponential => "exponential",
+        })
+    }
+}
+
+pub fn scan(file: &str, text: &str) -> Result<Vec<Finding>, Error> {
+    with_stack(|| {
+        let source = Source::parse(file, text)?;
+        let (outline, functions) = (Outline::of(&source), declared_functions(&source));
+        let finding = |function: &Declared| {
+            let rules = rules_for(file, &function.name, &outline.excerpt(function, &functions)?)?;
+            let gain = rules.iter().map(|rule| Gain::of(rule)).max()?;
+            Some(Finding { name: function.name.clone(), line: source.text.line(function.span()), rules, gain })
+        };
+        Ok(functions.iter().filter_map(finding).collect())
+    })
+}
+
+fn rules_for(file: &str, function: &str, text: &str) -> Option<Vec<&'static str>> {
+    let (source, assumptions, mut types) = (Source::parse(file, text).ok()?, &Assumptions::default(), NoTypes);
+    let oracle = &Oracle::new(&mut types);
+    let code = Code::new(&source, Setting { assumptions, compiler: &|_| None, linked: None });
+    let functions = declared_functions(&source);
+    let editable = search::editable(&code, functions.iter().find(|found| found.name == function)?, false)?;
+    let search = Search { file, function, assumptions, oracle, linked: None, only: None, alternative: false };
+    // Most functions match nothing, which a shallow search tells.
+    rules::TIERS.iter().find_map(|tier| search.step_in(&Draft::new(text), &code, &editable, tier, 1))?;
+    Some(Candidate::from(search.run(text).pop()?).rules)
+}
+
+/// The top-level items of a file, by the names that they declare.
+struct Outline<'a> {
+    source: &'a Source,
+    declares: HashMap<Id, Vec<usize>>,
+}
+
+impl<'a> Outline<'a> {
+    fn of(source: &'a Source) -> Self {
+        let names = |item: &'a ModuleItem| match (declaration(item), item.as_module_decl()) {
+            (Some(Decl::Var(all)), _) => all.decls.iter().flat_map(|one| bound(&one.name)).collect(),
+            (Some(Decl::Fn(decl)), _) => vec![&decl.ident],
+            (Some(Decl::TsInterface(decl)), _) => vec![&decl.id],
+            (Some(Decl::TsTypeAlias(decl)), _) => vec![&decl.id],
+            (Some(Decl::TsEnum(decl)), _) => vec![&decl.id],
+            (_, Some(ModuleDecl::Import(import))) => import.specifiers.iter().map(ImportSpecifier::local).collect(),
+            _ => vec![],
+        };
+        let items = source.module.body.iter().enumerate();
+        let declares = items.flat_map(|(at, item)| names(item).into_iter().map(move |name| (name.to_id(), at)));
+        Self { source, declares: declares.into_group_map() }
+    }
+
+    /// A module with the function in it. `None` if it cannot be optimized, or repeats nothing.
+    fn excerpt(&self, function: &Declared, all: &[Declared]) -> Option<String> {
+        let code = function.code.filter(|code| !code.is_async() && !code.is_generator())?;
+        let body = &self.source.module.body;
+        let own = body.partition_point(|item| item.span().hi <= function.span().lo);
+        let (mut kept, mut unread) = (BTreeSet::from([own]), VecDeque::from([(own, code.span())]));
+        let (mut room, mut repeats) = (CONTEXT_BYTES, false);
+        while let Some((at, span)) = unread.pop_front() {
+            let mut mentioned = vec![];
+            body.get(at)?.visit_with(&mut EachIdent(|name: &Ident| {
+                mentioned.extend(self.declares.get(&name.to_id()).filter(|_| span.contains(name.span)));
+            }));
+            let mut repetition = Repetition { within: span, name: function.binding.as_ref(), found: &mut repeats };
+            body[at].visit_with(&mut repetition);
+            for &next in mentioned.into_iter().flatten() {
+                let span = body[next].span();
+                if let Some(left) = room.checked_sub(span.hi.0 - span.lo.0).filter(|_| kept.insert(next)) {
+                    room = left;
+                    unread.push_back((next, span));
+                }
+            }
+        }
+        let text = |at: usize| {
+            let (span, mut from, mut text) = (body[at].span(), body[at].span().lo, String::new());
+            let is_other_method = |other: &&Declared| {
+                other.binding.is_none() && other.name != function.name && span.contains(other.span())
+            };
+            for left_out in all.iter().filter(|_| at == own).filter(is_other_method).flat_map(|it| &it.declarations) {
+                text += self.source.text.slice(Span::new(from, left_out.lo));
+                from = left_out.hi;
+            }
+            text + self.source.text.slice(span.with_lo(from))
+        };
+        repeats.then(|| kept.into_iter().map(text).chain(["export {};".into()]).join("\n"))
+    }
+}
+
+/// Looks for a loop, a pass over an array or a string, or a call of the named function.
+struct Repetition<'r> {
+    within: Span,
+    name: Option<&'r Id>,
+    found: &'r mut bool,
+}
+
+impl Visit for Repetition<'_> {
+    fn visit_stmt(&mut self, stmt: &Stmt) {
+        let is_loop =
+            matches!(stmt, Stmt::For(_) | Stmt::ForOf(_) | Stmt::ForIn(_) | Stmt::While(_) | Stmt::DoWhile(_));
+        *self.found |= is_loop && self.within.contains(stmt.span());
+        if !*self.found {
+            stmt.visit_children_with(self);
+        }
+    }
+
+    fn visit_member_prop(&mut self, property: &MemberProp) {
+        let is_pass = |name: &IdentName| ITERATING.contains(&&*name.sym) || SCANNING.contains(&&*name.sym);
+        *self.found |= property.as_ident().is_some_and(|name| is_pass(name) && self.within.contains(name.span));
+        property.visit_children_with(self);
+    }
+
+    fn visit_callee(&mut self, callee: &Callee) {
+        let called = callee.as_expr().and_then(|expr| expr.as_ident()).filter(|name| self.within.contains(name.span));
+        *self.found |= called.is_some_and(|name| Some(&name.to_id()) == self.name);
+        callee.visit_children_with(self);
+    }
+}
