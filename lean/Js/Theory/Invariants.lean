@@ -80,6 +80,11 @@ variable {test : Val → Bool}
 theorem First.hit (h : First xs test k) : k < size xs → test (nth xs k) = true := h.2.1
 theorem First.miss (h : First xs test k) : 0 ≤ j ∧ j < k → test (nth xs j) = false := And.elim (h.2.2 j)
 
+theorem First.miss_backward (h : First (reverse xs) test k) :
+    size xs - k ≤ j ∧ j < size xs → test (nth xs j) = false := fun _ => by
+  have := @First.miss _ (size xs - 1 - j) _ _ h (by omega)
+  rwa [nth_reverse, Int.sub_sub_self] at this
+
 def Never (xs : Items) (test : Val → Bool) : Prop := ∀ x, Among x xs → test x = false
 
 theorem Never.at (h : Never xs test) (among : Among x xs) : test x = false := h x among

@@ -21,6 +21,12 @@ theorem Num.numEq_val {a b : Num} (h : numEq a b = true) : a.val = b.val := by s
 theorem Num.not_numEq_val {a b : Num} (h : numEq a b = false) : a = nan ∨ b = nan ∨ a.val < b.val ∨ b.val < a.val := by
   simp only [numEq, isNaN_iff] at h; grind
 
+theorem Num.numEq_order {a b : Num} (h : numEq a b = true) : a ≠ nan ∧ b ≠ nan ∧ lt a b = false ∧ lt b a = false := by
+  simp only [numEq, lt, isNaN_iff] at *; grind
+
+theorem Num.not_numEq_order {a b : Num} (h : numEq a b = false) : a = nan ∨ b = nan ∨ lt a b = true ∨ lt b a = true := by
+  simp only [numEq, lt, isNaN_iff] at *; grind
+
 theorem Num.finite_ofNat (n : Nat) : (ofNat n).isFinite = true := finite_of_integer (isInteger_ofNat n)
 
 /-- A comparator such as `a - b || c - d` turns on all three cases, which this makes `grind` go through. -/

@@ -12,6 +12,7 @@ namespace Js
 
 grind_pattern First.hit => First xs test k
 grind_pattern First.miss => First xs test k, nth xs j
+grind_pattern First.miss_backward => First (reverse xs) test k, nth xs j
 grind_pattern Never.at => Never xs test, Among x xs where guard Among x xs
 grind_pattern Threshold.at => Threshold xs test k, nth xs j
 grind_pattern Threshold.edges => Threshold xs test k
@@ -54,6 +55,8 @@ scoped grind_pattern Num.numEq_int => Num.numEq a b where
   guard a.isInteger = true; guard b.isInteger = true; guard Num.numEq a b = true
 scoped grind_pattern Num.not_numEq_int => Num.numEq a b where
   guard a.isInteger = true; guard b.isInteger = true; guard Num.numEq a b = false
+scoped grind_pattern Num.numEq_order => Num.numEq a b where guard Num.numEq a b = true
+scoped grind_pattern Num.not_numEq_order => Num.numEq a b, Num.lt a b where guard Num.numEq a b = false
 scoped grind_pattern Num.min_int => Num.min a b where guard a.isInteger = true; guard b.isInteger = true
 scoped grind_pattern Num.max_int => Num.max a b where guard a.isInteger = true; guard b.isInteger = true
 scoped grind_pattern Num.neg_int => Num.neg a where guard a.isInteger = true
@@ -87,11 +90,12 @@ laws of numbers would only bring more cases to split, so this names all that it 
 macro "js_close_integers " "[" definitions:Lean.Parser.Tactic.grindParam,* "]" : tactic =>
   `(tactic| open Js.Integers in
     grind (splits := 60) (ematch := 40) (gen := 30) (instances := 3000) -ring -ac -funext -ext -linarith only [
-      usr First.hit, usr First.miss, usr Never.at, usr Threshold.at, usr Threshold.edges, usr Tabulates.at,
-      usr Summable.next, usr Summable.bounded,
+      usr First.hit, usr First.miss, usr First.miss_backward, usr Never.at, usr Threshold.at, usr Threshold.edges,
+      usr Tabulates.at, usr Summable.next, usr Summable.bounded,
       usr Num.int_ofNat, usr Num.int_ofInt, usr Num.int_minusOne, usr Num.whole_int, usr Num.toCount_int,
       usr Num.ofNat_ordinary, usr Num.isInteger_ordinary, = Num.isInteger_ofNat, usr int_position,
       usr Num.lt_int, usr Num.not_lt_int, usr Num.numEq_int, usr Num.not_numEq_int,
+      usr Num.lt_ordinary, usr Num.numEq_order, usr Num.not_numEq_order,
       usr Num.min_int, usr Num.max_int, usr Num.neg_int, usr Num.abs_int, usr Num.trunc_int,
       usr itemAt_int, usr hasIndex_int, usr not_hasIndex_int, usr nth_cases, usr Prefix.nth,
       = nth_push, = nth_take, = nth_drop, = nth_reverse, = nth_replicate, = nth_setAt,

@@ -85,7 +85,7 @@ impl Goal<'_, '_, '_> {
         }
     }
 
-    fn derivation(&self, term: Term) -> String {
+    pub fn derivation(&self, term: Term) -> String {
         let node = self.terms.node(term);
         match (self.rule(term), self.constant(term)) {
             (Some(Rule { name, operands, .. }), _) => {

@@ -190,7 +190,7 @@ fn choose(functions: &Functions) -> Option<Theory> {
         loops.iter().flatten().copied().filter(|id| !loops.iter().all(|it| it.contains(id))).collect();
     let counts = |&id: &LoopId| {
         let (definition, nodes) = (terms.definition(id), terms.below(&terms.definition(id).step));
-        let adds = nodes.iter().any(|&term| terms.node(term).op == Op::Apply(Add));
+        let adds = nodes.iter().any(|&term| matches!(terms.node(term).op, Op::Apply(Add | Sub)));
         adds && definition.step.iter().any(|&term| terms.sort(term) == faithful_ir::Sort::Num)
     };
     let whole = functions.model.named.contains(&Named::Integers)

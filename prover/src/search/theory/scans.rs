@@ -70,7 +70,16 @@ impl Goal<'_, '_, '_> {
         };
         let never_stops = format!("{none} ∧ {last} = ({start})");
         if trace.rows.iter().any(|row| row.left.is_some()) || self.is_refuted(&never_stops) {
-            self.say(&obtained);
+            self.say(&format!("{obtained}\nsimp only [{name}.step] at outcome"));
+            // What it finds may be computed from the index.
+            let results = self.expressions(&terms.replace(&run.next, at_start));
+            let results =
+                results.into_iter().filter(|&it| self.mentions(it, &[run.index]) && !self.mentions(it, &[run.item]));
+            for derivation in results.map(|it| self.derivation(it)).collect_vec() {
+                let (derivation, closer) =
+                    (derivation.replace(&index, &format!("(position {stop})")), &self.theories.by_integers);
+                self.say(&format!("try have := Exact.use {derivation} (by {closer})"));
+            }
         } else {
             let (obtained, closer) = (obtained.replace('\n', "\n  "), showing("js_close", &never_stops));
             self.say(&format!(
@@ -84,22 +93,35 @@ impl Goal<'_, '_, '_> {
 
     /// One for each comparison that the loop makes of an item, if on every input it changes at most once.
     pub fn thresholds(&mut self, run: &Run, trace: &Trace) -> Vec<Threshold> {
-        let mut found: Vec<Threshold> = Vec::new();
+        let mut found: Vec<(Term, String, Vec<usize>)> = Vec::new();
         for (list, test) in self.comparisons(run) {
-            let outcomes = self.over_items(list, run.item, test);
+            // The two sides often make the same test.
+            let item = self.symbol(list, "item", Sort::Val);
+            let test = self.substitute(test, run.item, item);
+            let outcomes = self.over_items(list, item, test);
             for (test, passed) in [(test, true), (self.terms.not(test), false)] {
                 let passes = |outcome: &Option<Datum>| *outcome == Some(Datum::Bool(passed));
                 let monotone = outcomes.iter().all(|outcomes| outcomes.iter().map(passes).is_sorted());
                 let positions: Vec<usize> = outcomes.iter().map(|it| it.partition_point(|it| !passes(it))).collect();
-                let position =
-                    Quantity::new(self.name(test, "threshold"), trace, |row| Some(positions[row.origin] as i64));
-                let is_new = found.iter().all(|known| known.position.values != position.values);
-                if monotone && is_new && self.show_threshold(run, list, test, &position.text) {
-                    found.push(Threshold { list, position });
+                let name = self.name(test, "threshold");
+                if monotone && !self.is_refuted(&name) && found.iter().all(|(.., known)| *known != positions) {
+                    self.show_threshold(list, item, test, &name);
+                    found.push((list, name, positions));
                 }
             }
         }
-        found
+        for pair in found.iter().permutations(2) {
+            if let [(_, low, below), (_, high, above)] = pair[..]
+                && below.iter().zip(above).all(|(below, above)| (*below..=below + 1).contains(above))
+            {
+                self.show_adjacent(low, high);
+            }
+        }
+        let threshold = |(list, name, positions): (Term, String, Vec<usize>)| Threshold {
+            list,
+            position: Quantity::new(name, trace, |row| Some(positions[row.origin] as i64)),
+        };
+        found.into_iter().map(threshold).collect()
     }
 
     /// Each list that the loop reads, with a test of `run.item`.
@@ -107,37 +129,43 @@ impl Goal<'_, '_, '_> {
         let terms = self.terms;
         let mut tests = Vec::new();
         for (list, step) in self.readings(run) {
-            for term in terms.below(&step).into_iter().filter(|&it| self.is_about_item(run, it)) {
-                let node = terms.node(term);
-                // An equality lies between two thresholds.
-                let around = |a, b| match terms.sort(a) {
-                    Sort::Num => [Lt, Le].map(|order| terms.apply(order, &[a, b])).to_vec(),
-                    _ => vec![terms.apply(StrLt, &[a, b])],
+            let nodes = terms.below(&step).into_iter().filter(|&it| self.is_about_item(run, it));
+            let nodes = nodes.map(|it| terms.node(it)).collect_vec();
+            // Equal items lie between two thresholds.
+            let equates = nodes.iter().any(|node| matches!(node.op, Op::Apply(NumEq | StrEq)));
+            for node in &nodes {
+                let (Op::Apply(order @ (Lt | Le | StrLt)), &[a, b]) = (&node.op, &node.operands[..]) else { continue };
+                let other = match order {
+                    StrLt => terms.apply(StrLt, &[b, a]),
+                    _ => terms.apply(if *order == Lt { Le } else { Lt }, &[a, b]),
                 };
-                let made = match (&node.op, &node.operands[..]) {
-                    (Op::Apply(Lt | Le | StrLt), _) => vec![term],
-                    (Op::Apply(NumEq | StrEq), &[a, b]) => [around(a, b), around(b, a)].concat(),
-                    _ => vec![],
-                };
-                tests.extend(made.into_iter().map(|test| (terms.below(&step).contains(&test), list, test)));
+                tests.push((list, terms.apply(*order, &[a, b])));
+                tests.extend(equates.then_some((list, other)));
             }
         }
-        tests.into_iter().sorted_by_key(|(asked, ..)| !asked).map(|(_, list, test)| (list, test)).unique().collect()
+        tests
     }
 
-    fn show_threshold(&mut self, run: &Run, list: Term, test: Term, position: &str) -> bool {
-        let [list, item, test] = [list, run.item, test].map(|it| self.text(it));
-        let instances = self.theories.neighbours.iter().cartesian_product(["j", "(j + 1)"]);
-        let instances = instances.map(|(scan, at)| format!("\n  have := {scan}.2.2 {at}")).join("");
-        let closer = showing("js_close_arithmetic", position);
-        let hopeful = !self.is_refuted(position);
-        if hopeful {
-            self.say(&format!(
-                "obtain ⟨{position}, _⟩ := exists_threshold {list} (fun {item} => {test}) <| by
-  intro j _ _{instances}
-  {closer}"
-            ));
+    fn show_threshold(&mut self, list: Term, item: Term, test: Term, position: &str) {
+        let [list, item, test] = [list, item, test].map(|it| self.text(it));
+        let start = format!("obtain ⟨{position}, _⟩ := exists_threshold {list} (fun {item} => {test}) <| by");
+        if !self.lines.contains(&start) {
+            let (instances, closer) = (self.neighbours_of("j"), showing("js_close_arithmetic", position));
+            self.say(&format!("{start}\n  intro j _ _{instances}\n  {closer}"));
         }
-        hopeful
+    }
+
+    /// In a list without repeats, at most one item lies between the two.
+    fn show_adjacent(&mut self, low: &str, high: &str) {
+        let instances = self.neighbours_of(low);
+        self.say(
+            &format!("try have : {high} ≤ {low} + 1 := by{instances}\n  js_close_arithmetic").replace('\n', "\n    "),
+        );
+    }
+
+    /// What the precondition says of the item at a position and the next one.
+    fn neighbours_of(&self, position: &str) -> String {
+        let instances = self.theories.neighbours.iter().cartesian_product(["", " + 1"]);
+        instances.map(|(scan, next)| format!("\n  have := {scan}.2.2 ({position}{next})")).join("")
     }
 }

@@ -1,10 +1,9 @@
 //! The invariant of one loop that computes with whole numbers, and the reason that it ends.
 
-use faithful_ir::{Datum, Kind, Num, Primitive::*, Sort, Value};
+use faithful_ir::{Datum, Primitive::*, Sort, Value};
 use itertools::{Itertools, iproduct};
 
 use super::{
-    bounds::Bounds,
     goal::{Goal, Run},
     scans::{Threshold, bisects},
     trace::{Quantity, Trace},
@@ -18,24 +17,18 @@ pub const DONE: &str = "consumed";
 pub struct Study<'s, 'w> {
     pub run: &'s Run,
     pub trace: &'s Trace<'w>,
-    every_row: Vec<usize>,
+    pub every_row: Vec<usize>,
     /// Each variable that holds a number or a list, as that number or as the length.
-    variables: Vec<(usize, Quantity)>,
+    pub variables: Vec<(usize, Quantity)>,
     /// Most telling first.
-    landmarks: Vec<Quantity>,
+    pub landmarks: Vec<Quantity>,
     /// Pairs of landmarks of which the first is at most the second, for reasons that Lean knows.
-    ordered: Vec<(String, String)>,
+    pub ordered: Vec<(String, String)>,
     pub facts: Vec<String>,
     /// The variables that an equation gives the value of.
     pub explained: Vec<usize>,
     /// Those that end at a known distance from a landmark.
-    located: Vec<usize>,
-}
-
-/// The rows in which something holds, and the premise that says so.
-struct Regime {
-    premise: String,
-    rows: Vec<usize>,
+    pub located: Vec<usize>,
 }
 
 impl Goal<'_, '_, '_> {
@@ -75,12 +68,15 @@ impl Goal<'_, '_, '_> {
         self.guess_closed_forms(&mut study);
         self.guess_items(&mut study, &thresholds);
         let has_equations = !study.explained.is_empty();
-        self.guess_bounds(&mut study);
+        self.guess_bounds(&mut study, thresholds.len());
 
         let used = terms.below(&self.roots);
         let is_known = |slot: usize| {
             let part = terms.make(Op::Part(slot), vec![run.term], terms.sort(run.state[slot]));
-            !used.contains(&part) || study.explained.contains(&slot) || study.located.contains(&slot)
+            let is_measured =
+                |user: Term| terms.node(user).op == Op::Apply(Length) || !terms.node(user).operands.contains(&part);
+            let is_number = terms.sort(part) != Sort::List || used.iter().copied().all(is_measured);
+            !used.contains(&part) || study.explained.contains(&slot) || study.located.contains(&slot) && is_number
         };
         let complete = bisects(terms, run.id) || (run.flags..run.state.len()).all(is_known);
         let measure = self.measure(&study).filter(|_| complete);
@@ -117,6 +113,7 @@ impl Goal<'_, '_, '_> {
         let (mut landmarks, mut ordered) = (Vec::new(), Vec::new());
         for Threshold { list, position } in thresholds {
             landmarks.push(done.as_ref().map_or(position.clone(), |done| done.min(position)));
+            landmarks.extend(done.as_ref().map(|done| done.minus(&done.min(position))));
             ordered.extend([
                 (zero.text.clone(), position.text.clone()),
                 (position.text.clone(), self.size(trace, *list).text),
@@ -136,11 +133,8 @@ impl Goal<'_, '_, '_> {
             ordered.push((zero.text.clone(), self.size(trace, list).text));
             landmarks.push(self.size(trace, list));
         }
-        let starts =
-            run.start.iter().filter(|&&it| terms.sort(it) == Sort::Num && (is_counted || !terms.is_literal(it)));
-        let starts =
-            starts.filter(|&&it| !is_counted || self.counters(run).iter().any(|counter| run.start[counter.0] == it));
-        landmarks.extend(starts.map(|&start| self.quantity(trace, start)));
+        let starts = self.counters(run).into_iter().filter(|_| is_counted).map(|(slot, ..)| run.start[slot]);
+        landmarks.extend(starts.map(|start| self.quantity(trace, start)));
         landmarks.extend((!is_counted).then_some(zero));
         let landmarks =
             landmarks.into_iter().filter(|it| it.is_known(&every_row)).unique_by(|it| it.values.clone()).collect();
@@ -149,7 +143,7 @@ impl Goal<'_, '_, '_> {
     }
 
     /// The number that a variable holds, if it can hold one.
-    fn number(&self, variable: Term) -> Option<Term> {
+    pub fn number(&self, variable: Term) -> Option<Term> {
         match self.terms.sort(variable) {
             Sort::Num => Some(variable),
             Sort::Val => Some(self.terms.apply(AsNum, &[variable])),
@@ -275,92 +269,6 @@ impl Goal<'_, '_, '_> {
                 positions.iter().filter(holds).map(|at| format!("{name} = nth {list} {}", at.text)),
             );
         }
-    }
-
-    /// Beside all rows: those before the loop is left and after each way out, and those before and after a variable
-    /// that starts as "not found" has changed.
-    fn regimes(&self, study: &Study) -> Vec<Regime> {
-        let Study { run, trace, .. } = *study;
-        let regime = |premise: String, holds: &dyn Fn(usize) -> bool| Regime {
-            premise: premise + " → ",
-            rows: study.every_row.iter().copied().filter(|&row| holds(row)).collect(),
-        };
-        let flags = run.state[..run.flags].iter().map(|&flag| self.text(flag)).collect_vec();
-        let mut regimes = Vec::from_iter(
-            flags
-                .iter()
-                .enumerate()
-                .map(|(slot, flag)| regime(format!("{flag} = true"), &|row| trace.rows[row].left == Some(slot))),
-        );
-        if run.flags > 1 {
-            regimes.push(regime(format!("({}) = false", flags.join(" || ")), &|row| trace.rows[row].left.is_none()));
-        }
-        let tested = self.terms.below(&run.next[..run.flags]);
-        for (slot, variable) in &study.variables {
-            if self.values(run.start[*slot]).iter().all(|it| *it == Some(Datum::Num(Num(-1.0))))
-                && !tested.contains(&run.state[*slot])
-            {
-                regimes.push(regime(format!("{} = -1", variable.text), &|row| variable.values[row] == Some(-1)));
-                regimes.push(regime(format!("{} ≠ -1", variable.text), &|row| variable.values[row] != Some(-1)));
-            }
-        }
-        regimes
-    }
-
-    fn guess_bounds(&self, study: &mut Study) {
-        let (terms, run) = (self.terms, study.run);
-        let is_free = |(slot, _): &(usize, Quantity)| {
-            study.explained.contains(slot) == (terms.sort(run.state[*slot]) == Sort::List)
-        };
-        let (slots, free): (Vec<usize>, Vec<Quantity>) = study.variables.iter().cloned().filter(is_free).unzip();
-        let quantities = [&free[..], &study.landmarks].concat();
-        let (variables, landmarks) = (0..free.len(), free.len()..quantities.len());
-        let mut everywhere = Bounds::new(&quantities);
-        for (low, high) in &study.ordered {
-            if let [Some(low), Some(high)] = [low, high].map(|text| quantities.iter().position(|it| it.text == *text)) {
-                everywhere.assume(low, high, 0);
-            }
-        }
-
-        let all = Regime { premise: String::new(), rows: study.every_row.clone() };
-        for Regime { premise, rows } in [all].into_iter().chain(self.regimes(study)) {
-            let refuted = |fact: &str| self.is_refuted(&format!("{premise}{fact}"));
-            if rows.is_empty() {
-                study.facts.extend((!refuted("False")).then(|| format!("{premise}False")));
-                continue;
-            }
-            let mut facts = study
-                .variables
-                .iter()
-                .filter(|(_, it)| premise.is_empty() || !it.is_known(&study.every_row))
-                .flat_map(|(slot, it)| self.wholeness(study, *slot, it, &rows))
-                .collect_vec();
-            facts.retain(|fact| !refuted(fact));
-            let mut bounds = everywhere.clone();
-            let pairs = iproduct!(landmarks.clone(), variables.clone()).chain(variables.clone().tuple_combinations());
-            facts.extend(
-                pairs.flat_map(|(a, b)| [(a, b), (b, a)]).filter_map(|(a, b)| bounds.guess(a, b, &rows, refuted)),
-            );
-            let is_located = |&variable: &usize| landmarks.clone().any(|landmark| bounds.are_tied(variable, landmark));
-            let numbers = variables.clone().filter(is_located).map(|variable| slots[variable]);
-            study.located.extend(numbers.filter(|&slot| terms.sort(run.state[slot]) != Sort::List));
-            study.facts.extend(facts.iter().map(|fact| format!("{premise}{fact}")));
-            if premise.is_empty() {
-                everywhere = bounds;
-            }
-        }
-    }
-
-    /// That a variable is a whole number and not -0, as far as that holds in these rows.
-    fn wholeness(&self, study: &Study, slot: usize, value: &Quantity, rows: &[usize]) -> Vec<String> {
-        let variable = study.run.state[slot];
-        let Some(number) = self.number(variable).filter(|_| value.is_known(rows)) else { return Vec::new() };
-        let (column, text) = (self.column(study.trace, number), self.text(number));
-        let is_boxed =
-            (number != variable).then(|| self.text(self.terms.apply(Is(Kind::Num), &[variable])) + " = true");
-        let never_negative_zero = rows.iter().all(|&row| column[row] != Some(Datum::Num(Num(-0.0))));
-        let signed = never_negative_zero.then(|| format!("{text} ≠ Num.negZero"));
-        [format!("{text}.isInteger = true")].into_iter().chain(is_boxed).chain(signed).collect()
     }
 
     /// A difference that falls with every step after which the loop goes on, and is not negative before it.

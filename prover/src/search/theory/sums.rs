@@ -94,17 +94,18 @@ impl Goal<'_, '_, '_> {
         found
     }
 
-    /// What a term adds to a variable for the item: nothing, on a branch that adds nothing.
+    /// What a term adds to a variable for the item, or takes from it: nothing, on a branch that adds nothing.
     fn amounts(&self, run: &Run, term: Term) -> Option<Term> {
         let (terms, node) = (self.terms, self.terms.node(term));
         let is_variable = |it| self.mentions(it, &run.state);
         let is_amount = |it| !is_variable(it) && !self.mentions(it, &[run.index]);
-        let on_branch = |it| self.amounts(run, it).or(is_variable(it).then(|| terms.num(0.0)));
+        let on_branch = |it| match self.amounts(run, it) {
+            Some(amount) if terms.node(it).op == Op::Apply(Sub) => Some(terms.apply(Neg, &[amount])),
+            amount => amount.or(is_variable(it).then(|| terms.num(0.0))),
+        };
         match (&node.op, &node.operands[..]) {
             (Op::Apply(Add), &[sum, amount] | &[amount, sum]) if is_variable(sum) && is_amount(amount) => Some(amount),
-            (Op::Apply(Sub), &[sum, amount]) if is_variable(sum) && is_amount(amount) => {
-                Some(terms.apply(Neg, &[amount]))
-            }
+            (Op::Apply(Sub), &[sum, amount]) if is_variable(sum) && is_amount(amount) => Some(amount),
             (Op::If, &[test, yes, no]) if node.sort == Sort::Num && self.is_about_item(run, test) => {
                 Some(terms.ite(test, on_branch(yes)?, on_branch(no)?))
             }
