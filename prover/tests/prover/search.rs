@@ -19,11 +19,11 @@ use crate::{PROVER, TOOLCHAIN};
 
 static COMPILER: LazyLock<Mutex<Compiler>> = LazyLock::new(|| Mutex::new(Compiler::start(&TOOLCHAIN).unwrap()));
 
-fn folder(name: &str) -> PathBuf {
+pub fn folder(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/pairs").join(name)
 }
 
-fn comparison(file: &Path) -> Comparison {
+pub fn comparison(file: &Path) -> Comparison {
     let text = fs::read_to_string(file).unwrap();
     let target = Target { file: file.into(), function: "original".into(), files: Files::default() };
     let signature = COMPILER.lock().unwrap().signature(&target).unwrap().signature;
