@@ -66,7 +66,8 @@ impl Goal<'_, '_, '_> {
                 (Sort::List, explained) => explained || searches,
                 (_, explained) => !explained && (searches || !run.over_list),
             };
-        let (slots, free): (Vec<usize>, Vec<Quantity>) = study.variables.iter().cloned().filter(is_free).unzip();
+        let (slots, free): (Vec<usize>, Vec<Quantity>) =
+            study.variables.iter().filter(|it| is_free(it)).cloned().unzip();
         let quantities = [&free[..], &study.landmarks].concat();
         let (variables, landmarks) = (0..free.len(), free.len()..quantities.len());
         let mut everywhere = Bounds::new(&quantities);

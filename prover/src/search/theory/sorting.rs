@@ -139,7 +139,11 @@ impl Goal<'_, '_, '_> {
             strongest_first.into_iter().find(always)
         };
         let defined = (terms.apply(Is(Kind::Undefined), &[sorted.a]), false);
-        [defined].into_iter().chain(self.keys(sorted).into_iter().filter_map(passed)).collect()
+        // A variable that keeps the best item may unbox it and box it again.
+        let is_kept = |&it: &Term| terms.sort(it) == Sort::Val && terms.part_of(it).is_some();
+        let kinds = [Kind::Num, Kind::Str].into_iter().filter(|_| terms.below(&self.roots).iter().any(is_kept));
+        let kinds = kinds.map(|kind| (terms.apply(Is(kind), &[sorted.a]), true)).filter(always);
+        [defined].into_iter().chain(kinds).chain(self.keys(sorted).into_iter().filter_map(passed)).collect()
     }
 
     fn passes(&self, test: Term, outcome: bool) -> String {
