@@ -1,5 +1,5 @@
 // The yardstick: a differential property as a user of fast-check would write it, with its default sizes.
-// Reads a pair as JSON, and prints how many inputs it compares in a second of processor time.
+// Reads a pair as JSON, and prints how many inputs it compares in a second of processor time, and their mean size.
 
 import { readFileSync } from "node:fs";
 import { cpuUsage } from "node:process";
@@ -47,12 +47,19 @@ function outcome(side: (...args: unknown[]) => unknown, given: unknown): unknown
   }
 }
 
+function sizeOf(value: unknown): number {
+  if (typeof value === "string") return 1 + value.length;
+  return Object.values(value ?? {}).reduce((sum: number, item) => sum + sizeOf(item), 1);
+}
+
+const inputs = arbitrary(argumentsOf(pair.signature.overloads[0]!));
 const property = fc.property(
-  arbitrary(argumentsOf(pair.signature.overloads[0]!)),
+  inputs,
   (args) => isDeepStrictEqual(outcome(original, args), outcome(rewrite, args)),
 );
 fc.assert(property, { seed: 1, numRuns: pair.warmUp });
 const before = cpuUsage();
 fc.assert(property, { seed: 1, numRuns: pair.inputs });
 const { user, system } = cpuUsage(before);
-console.log(pair.inputs / ((user + system) / 1e6));
+const size = sizeOf(fc.sample(inputs, { seed: 1, numRuns: 1000 })) / 1000;
+console.log(JSON.stringify({ inputs: pair.inputs / ((user + system) / 1e6), size }));

@@ -1,6 +1,6 @@
 // The tester's worker.
 
-import { cpuMs, serve } from "../../sandbox/js/channel.ts";
+import { serve } from "../../sandbox/js/channel.ts";
 import type { Signature, Wire } from "../../sandbox/js/wire.ts";
 import { Domain } from "./inputs/domain.ts";
 import type { Mined } from "./inputs/mined.ts";
@@ -11,6 +11,7 @@ import { type Casualties, casualties } from "./run/limits.ts";
 import type { Source } from "./run/observe.ts";
 import { type Code, LoadFailure, Side } from "./run/side.ts";
 import { tellApart } from "./search/mutants.ts";
+import { paceOf } from "./search/pace.ts";
 import { type Codes, Pair } from "./search/pair.ts";
 import { Search } from "./search/search.ts";
 import { type Budget, doubtOf, explain, search, verdictOf } from "./search/verdict.ts";
@@ -31,7 +32,7 @@ type Request =
   | { task: "replaySample"; budget: Budget; expression: string }
   | { task: "runs"; side: "original" | "rewrite"; count: number; seed: number }
   | { task: "oracle"; code: Code; operands: Wire[] }
-  | { task: "processorMs" }
+  | { task: "pace"; warmUp: Budget; inputs: number }
   | { task: "testable"; seed: number }
   | { task: "sample"; size: number; seed: number };
 
@@ -89,8 +90,8 @@ function perform(request: Request): unknown {
       if (!opaques.has(code.plain)) opaques.set(code.plain, new Side("opaque code", code, "instrumented"));
       return consult(opaques.get(code.plain)!, operands);
     }
-    case "processorMs":
-      return cpuMs();
+    case "pace":
+      return paceOf(newPair(), request.warmUp, request.inputs);
     case "testable": {
       const alone = survey(request.seed, ({ returned }) => returned > 0);
       return alone.returned > 0 ? undefined : doubtOf(alone);

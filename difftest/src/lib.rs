@@ -10,4 +10,4 @@ mod session;
 
 pub use error::Error;
 pub use outcome::{Agreement, Aspect, Branch, Difference, Doubt, Mutants, Probe, Replay, Side, Verdict};
-pub use session::{Budget, Reply, Session, Subject, When, Witness};
+pub use session::{Budget, Pace, Reply, Session, Subject, When, Witness};

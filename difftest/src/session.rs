@@ -70,6 +70,16 @@ pub enum When {
     Arguments(Vec<Value>),
 }
 
+/// How quickly inputs are compared, and how large they are.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Pace {
+    /// In a second of processor time.
+    pub inputs: f64,
+    /// The mean number of objects, primitives and characters in one.
+    pub size: f64,
+}
+
 struct Loaded {
     original: Prepared,
     rewrite: Option<Prepared>,
@@ -131,7 +141,7 @@ impl Session {
         Ok(Self {
             toolchain: toolchain.clone(),
             cancel: cancel.clone(),
-            worker: Some(Worker::start_under(toolchain, &PROGRAM, cancel)?),
+            worker: Some(Worker::start_brief(toolchain, &PROGRAM, cancel)?),
             briefed: false,
             loaded: None,
             casualties: Casualties::default(),
@@ -229,9 +239,10 @@ impl Session {
         self.ask(json!({ "task": "sample", "size": size, "seed": seed }))
     }
 
-    /// How much of it the current worker has used.
-    pub fn processor_time(&mut self) -> Result<Duration, Error> {
-        self.ask(json!({ "task": "processorMs" })).map(|ms: f64| Duration::from_secs_f64(ms / 1000.0))
+    /// Times the two stages that take nearly all inputs, once `warm_up` has been spent on the same search.
+    pub fn pace(&mut self, warm_up: &Budget, inputs: u32) -> Result<Pace, Error> {
+        self.rewrite()?;
+        self.ask(json!({ "task": "pace", "warmUp": warm_up, "inputs": inputs }))
     }
 
     fn loaded(&self) -> Result<&Loaded, Error> {
@@ -267,7 +278,7 @@ impl Session {
             Some(worker) => worker,
             None => {
                 self.briefed = false;
-                Worker::start_under(&self.toolchain, &PROGRAM, &self.cancel)?
+                Worker::start_brief(&self.toolchain, &PROGRAM, &self.cancel)?
             }
         };
         if let (false, Some(Loaded { subject, .. })) = (self.briefed, &self.loaded) {

@@ -84,7 +84,7 @@ impl Compiler {
         may_write.push(code_cache.to_string_lossy().replace(',', ",,"));
         let program = Program { folder: "sandbox", modules: &MODULES, entry: "compiler/main.ts" };
         let permissions = ["--allow-read".into(), may_write];
-        Worker::launch(toolchain, &program, cancel, &permissions, &[&library, &code_cache]).map(Self)
+        Worker::launch(toolchain, &program, cancel, &[], &permissions, &[&library, &code_cache]).map(Self)
     }
 
     /// The declared types of a function. Nothing is checked for errors.

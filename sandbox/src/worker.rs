@@ -17,6 +17,8 @@ use crate::Error;
 pub(crate) static MODULES: Dir = include_dir!("$CARGO_MANIFEST_DIR/js");
 
 const HEAP_MIB: u64 = 1024;
+/// No costly compiler, no helper threads for the collector, and no full collection of a small heap.
+const BRIEF_FLAGS: [&str; 3] = ["--no-turbofan", "--single-threaded-gc", "--initial-old-space-size=256"];
 /// Typed arrays live outside the heap, so resident memory is capped too.
 const MEMORY_BYTES: u64 = 2 << 30;
 
@@ -52,13 +54,19 @@ impl Worker {
 
     /// As [`Self::start`], for a worker that `cancel` ends.
     pub fn start_under(toolchain: &Toolchain, program: &Program, cancel: &Cancel) -> Result<Self, Error> {
-        Self::launch(toolchain, program, cancel, &[], &[])
+        Self::launch(toolchain, program, cancel, &[], &[], &[])
+    }
+
+    /// As [`Self::start_under`], for work that is over before V8's best compiler would repay its cost. Not for timing.
+    pub fn start_brief(toolchain: &Toolchain, program: &Program, cancel: &Cancel) -> Result<Self, Error> {
+        Self::launch(toolchain, program, cancel, &BRIEF_FLAGS, &[], &[])
     }
 
     pub(crate) fn launch(
         toolchain: &Toolchain,
         program: &Program,
         cancel: &Cancel,
+        engine_flags: &[&str],
         permissions: &[OsString],
         arguments: &[&Path],
     ) -> Result<Self, Error> {
@@ -73,10 +81,11 @@ impl Worker {
             }
             Ok::<_, Error>(())
         })?;
+        let heap = format!("--max-old-space-size={HEAP_MIB}");
         let mut child = toolchain
             .command(faithful_toolchain::Program::Deno)?
             .args(["run", "--quiet", "--no-prompt", "--no-config", "--no-lock", "--no-remote", "--no-npm"])
-            .arg(format!("--v8-flags=--max-old-space-size={HEAP_MIB}"))
+            .arg(format!("--v8-flags={}", [&[heap.as_str()], engine_flags].concat().join(",")))
             .args(permissions)
             .arg(root.join(program.folder).join("js").join(program.entry))
             .args(arguments)

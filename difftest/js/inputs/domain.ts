@@ -2,8 +2,8 @@
 
 import { argumentsOf, type Signature, type Type } from "../../../sandbox/js/wire.ts";
 import type { Named } from "../values/assumptions.ts";
-import { followUpTypes, type Input, inputType } from "../values/input.ts";
-import { isShape } from "../values/shape.ts";
+import { followUpsOf, followUpTypes, type Input, inputType } from "../values/input.ts";
+import { isShape, type Shape } from "../values/shape.ts";
 import { NUMBER, type Place, Types, valueAt } from "../values/types.ts";
 import type { Mined } from "./mined.ts";
 
@@ -15,7 +15,7 @@ function requiredParts(type: Type): Type[] {
 
 export class Domain {
   readonly types: Types;
-  readonly inputType: Type;
+  readonly inputType: Type & { kind: "tuple" };
   /** The argument lists of the overloads that can be called. */
   readonly overloads: Type[];
   readonly followUps: Map<string, Type[]>;
@@ -31,6 +31,7 @@ export class Domain {
   /** What a value of any type is most likely to be, if the original walks in circles. */
   readonly ring: Type | undefined;
   readonly #heights = new Map<Type, number>();
+  readonly #choices = new WeakMap<Type[], Type[]>();
   #definitionHeights: number[] = [];
   #hasStandIns = false;
 
@@ -91,8 +92,12 @@ export class Domain {
 
   /** The members of a union of which values are made. A stand-in is the last resort. */
   choices(members: Type[]): Type[] {
-    const real = members.filter((member) => this.types.resolve(member).kind !== "unsupported");
-    return real.some((member) => this.#isSubstantial(member)) ? real : members;
+    let chosen = this.#choices.get(members);
+    if (chosen === undefined) {
+      const real = members.filter((member) => this.types.resolve(member).kind !== "unsupported");
+      this.#choices.set(members, chosen = real.some((member) => this.#isSubstantial(member)) ? real : members);
+    }
+    return chosen;
   }
 
   #isSubstantial(type: Type): boolean {
@@ -159,9 +164,9 @@ export class Domain {
 
   /** The places of the arguments and of all that is in them. */
   places(input: Input): Place[] {
-    const lists = new Set([input, ...input.items]);
-    for (const list of (input.items[1] as Input).items) lists.add(list);
-    return this.types.places(input, this.inputType).filter(({ holder }) => !lists.has(holder));
+    // Argument lists lie one level below the calls, and two below the follow-ups.
+    const { elements } = this.inputType;
+    return this.types.placesBelow([[input.items[0] as Shape, elements[0]!, 1], [followUpsOf(input), elements[1]!, 2]]);
   }
 
   /** Those that hold a primitive of one sort. */

@@ -57,9 +57,9 @@ export class Generator {
   readonly #numbers: number[] = [];
   readonly #strings: string[] = [];
   /** What each type parameter stands for in this input. */
-  readonly #bindings = new Map<string, Type>();
+  #bindings: Map<string, Type> | undefined;
   /** The ring of each knotted type, and whether it is still being filled. */
-  readonly #rings = new Map<number, { nodes: Shape[]; open: boolean }>();
+  #rings: Map<number, { nodes: Shape[]; open: boolean }> | undefined;
   /** Collections are empty once this many more values have been made. */
   #room: number;
   #nextLength: number | undefined;
@@ -75,7 +75,8 @@ export class Generator {
   recall(input: Input): this {
     for (const { items, keys, kind } of shapesOf(input)) {
       if (kind === "regexp") continue;
-      for (const item of items) {
+      for (let i = 0; i < items.length; i++) {
+        const item = items[i];
         if (typeof item === "number") this.#numbers.push(item);
         else if (typeof item === "string") this.#strings.push(item);
       }
@@ -160,42 +161,47 @@ export class Generator {
   }
 
   number(): number {
-    const { random, style } = this;
-    const draw = (): number => {
-      if (this.#numbers.length === 0 || !random.chance(style.repeats)) {
-        return random.pick(style.numbers)(random, this.domain.mined);
-      }
-      const earlier = random.pick(this.#numbers);
-      return random.chance(0.75)
-        ? earlier
-        : random.pick([earlier + 1, earlier - 1, 0 - earlier, earlier + random.pick(this.#numbers)]);
-    };
-    const number = this.#admitted(draw) ?? random.below(4);
-    this.#numbers.push(number);
+    let number: number | undefined;
+    for (let tries = 0; tries < 4 && number === undefined; tries++) number = this.#admitted(this.#drawNumber());
+    this.#numbers.push(number ??= this.random.below(4));
     return number;
   }
 
-  string(): string {
+  #drawNumber(): number {
     const { random, style } = this;
-    const fresh = (): string => random.pick(style.strings)(random, this.domain.mined, this.#strings);
-    const draw = (): string => {
-      if (!random.chance(style.repeats)) return fresh();
-      // `7` and `"7"` are one key of an object, and two of a `Map`.
-      if (this.#numbers.length > 0 && random.chance(0.25)) return String(random.pick(this.#numbers));
-      const earlier = random.pick(this.#strings) ?? fresh();
-      return random.chance(0.65) ? earlier : variantOf(earlier, random, fresh);
-    };
-    const text = this.#admitted(draw)?.slice(0, MAX_STRING) ?? "a";
-    this.#strings.push(text);
+    if (this.#numbers.length === 0 || !random.chance(style.repeats)) {
+      return random.pick(style.numbers)(random, this.domain.mined);
+    }
+    const earlier = random.pick(this.#numbers);
+    return random.chance(0.75)
+      ? earlier
+      : random.pick([earlier + 1, earlier - 1, 0 - earlier, earlier + random.pick(this.#numbers)]);
+  }
+
+  string(): string {
+    let text: string | undefined;
+    for (let tries = 0; tries < 4 && text === undefined; tries++) text = this.#admitted(this.#drawString());
+    this.#strings.push(text = text?.slice(0, MAX_STRING) ?? "a");
     return text;
   }
 
-  #admitted<T extends Primitive>(draw: () => T): T | undefined {
-    for (let tries = 0; tries < 4; tries++) {
-      const value = draw();
-      if (!this.domain.named.some((name) => primitiveBreaks(value, name))) return value;
-    }
-    return undefined;
+  #drawString(): string {
+    const { random } = this;
+    if (!random.chance(this.style.repeats)) return this.#freshString();
+    // `7` and `"7"` are one key of an object, and two of a `Map`.
+    if (this.#numbers.length > 0 && random.chance(0.25)) return String(random.pick(this.#numbers));
+    const earlier = random.pick(this.#strings) ?? this.#freshString();
+    return random.chance(0.65) ? earlier : variantOf(earlier, random, () => this.#freshString());
+  }
+
+  #freshString(): string {
+    return this.random.pick(this.style.strings)(this.random, this.domain.mined, this.#strings);
+  }
+
+  #admitted<T extends Primitive>(value: T): T | undefined {
+    const { named } = this.domain;
+    for (let i = 0; i < named.length; i++) if (primitiveBreaks(value, named[i]!)) return undefined;
+    return value;
   }
 
   #cramped(depth: number): boolean {
@@ -205,12 +211,13 @@ export class Generator {
   /** A node of a ring. The fields that hold nodes lead forward and back in turn, as `next` and `previous` do. */
   #knot(definition: number, depth: number): Shape {
     const { random, domain } = this;
-    const known = this.#rings.get(definition);
+    const rings = this.#rings ??= new Map<number, { nodes: Shape[]; open: boolean }>();
+    const known = rings.get(definition);
     if (known && (known.open || this.#cramped(depth) || random.chance(0.7))) return random.pick(known.nodes);
     const type = domain.types.definitions[definition] as Type & { kind: "object" };
-    const size = this.#rings.size > 1 ? 1 : random.between(1, Math.min(this.style.maxLength, 8));
+    const size = rings.size > 1 ? 1 : random.between(1, Math.min(this.style.maxLength, 8));
     const ring = { nodes: Array.from({ length: size }, () => record([], []).with({ knot: true })), open: true };
-    this.#rings.set(definition, ring);
+    rings.set(definition, ring);
     const links = type.properties.filter((it) => it.type.kind === "named" && it.type.definition === definition);
     ring.nodes.forEach((node, at) => {
       const { keys, items } = this.#record(type, depth + 1);
@@ -232,7 +239,8 @@ export class Generator {
 
   #member(all: Type[], depth: number): Value {
     const { domain, random } = this;
-    const [members, element] = [domain.choices(all), iteratedType(all)];
+    const members = domain.choices(all);
+    const element = iteratedType(all);
     if (element && random.chance(0.25)) return new Shape("iterator", this.#elements(element, depth + 1));
     const limit = this.#cramped(depth) ? Math.min(...members.map((member) => domain.height(member))) : Number.MAX_VALUE;
     return this.value(random.pick(members.filter((member) => domain.height(member) <= limit)), depth);
@@ -257,7 +265,7 @@ export class Generator {
 
   #binding(name: string, constraint: Type): Type {
     const { random, domain } = this;
-    let bound = this.#bindings.get(name);
+    let bound = (this.#bindings ??= new Map<string, Type>()).get(name);
     if (bound === undefined) {
       bound = domain.types.resolve(constraint);
       if (bound.kind === "object") bound = constraint;
@@ -309,10 +317,10 @@ export class Generator {
       : this.random.chance(0.6)
       ? most
       : this.random.between(type.required, most);
-    const items = type.elements.slice(0, length).map((element) => this.value(element, depth + 1));
-    return array(
-      type.rest && length === type.elements.length ? [...items, ...this.#elements(type.rest, depth + 1)] : items,
-    );
+    const items: Value[] = new Array(length);
+    for (let i = 0; i < length; i++) items[i] = this.value(type.elements[i]!, depth + 1);
+    if (type.rest && length === type.elements.length) items.push(...this.#elements(type.rest, depth + 1));
+    return array(items);
   }
 
   /** A key, or what fills the hole of a template. */
@@ -326,15 +334,19 @@ export class Generator {
 
   #record(type: Type & { kind: "object" }, depth: number): Shape {
     const { random, style, domain } = this;
-    let fields: [string, Value][] = [];
+    const keys: string[] = [];
+    const items: Value[] = [];
     for (const { name, type: held, optional } of type.properties) {
       if (optional && (this.#cramped(depth) || random.chance(0.3))) continue;
       const value = this.value(held, depth);
-      if (!optional || value !== undefined || style.untidy) fields.push([name, value]);
+      if (optional && value === undefined && !style.untidy) continue;
+      keys.push(name);
+      items.push(value);
     }
     const add = (key: string, held: Type): void => {
-      if (type.properties.some(({ name }) => name === key) || fields.some(([name]) => name === key)) return;
-      fields.push([key, this.value(held, depth)]);
+      if (keys.includes(key) || type.properties.some(({ name }) => name === key)) return;
+      keys.push(key);
+      items.push(this.value(held, depth));
     };
     if (type.index) {
       for (let left = this.#length(type.index.value, depth); left > 0; left--) {
@@ -343,9 +355,10 @@ export class Generator {
     } else if (style.untidy && random.chance(0.3)) {
       add(random.chance(0.6) ? "extra" : this.string(), random.pick([NUMBER, STRING]));
     }
-    if (style.untidy && random.chance(0.4)) fields = random.shuffled(fields);
+    const order = style.untidy && random.chance(0.4) ? random.shuffled([...keys.keys()]) : undefined;
     const bare = style.hostile && !domain.assumes("plain-keys") && random.chance(type.index ? 0.4 : 0.1);
-    const shape = record(fields.map(([name]) => name), fields.map(([, value]) => value));
+    // Inputs are kept, and a copy has none of the room to grow that `push` leaves.
+    const shape = record(order?.map((i) => keys[i]!) ?? keys.slice(), order?.map((i) => items[i]) ?? items.slice());
     if (bare) shape.kind = "bare";
     return shape;
   }

@@ -6,20 +6,25 @@ export class Random {
     this.#state = seed | 0;
   }
 
-  uint32(): number {
+  /** Signed, because V8 allocates a number above 2^31 whenever it is returned. */
+  #next(): number {
     let x = this.#state = (this.#state + 0x9e3779b9) | 0;
     x = Math.imul(x ^ (x >>> 16), 0x85ebca6b);
     x = Math.imul(x ^ (x >>> 13), 0xc2b2ae35);
-    return (x ^ (x >>> 16)) >>> 0;
+    return x ^ (x >>> 16);
+  }
+
+  uint32(): number {
+    return this.#next() >>> 0;
   }
 
   /** From 0 up to, but not including, 1. */
   unit(): number {
-    return this.uint32() / 2 ** 32;
+    return (this.#next() >>> 0) / 2 ** 32;
   }
 
   below(bound: number): number {
-    return Math.floor(this.unit() * bound);
+    return Math.floor((this.#next() >>> 0) / 2 ** 32 * bound);
   }
 
   /** Both ends included. */
@@ -28,7 +33,7 @@ export class Random {
   }
 
   chance(probability: number): boolean {
-    return this.unit() < probability;
+    return (this.#next() >>> 0) / 2 ** 32 < probability;
   }
 
   /** `undefined` from an empty list. */
@@ -40,7 +45,9 @@ export class Random {
     const all = [...items];
     for (let i = all.length - 1; i > 0; i--) {
       const j = this.below(i + 1);
-      [all[i], all[j]] = [all[j]!, all[i]!];
+      const moved = all[i]!;
+      all[i] = all[j]!;
+      all[j] = moved;
     }
     return all;
   }

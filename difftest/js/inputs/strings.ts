@@ -7,7 +7,11 @@ import { matching } from "./regex.ts";
 
 export type StringFamily = (random: Random, mined: Mined, earlier: readonly string[]) => string;
 
-const joined = (count: number, part: () => string): string => Array.from({ length: count }, part).join("");
+function joined(count: number, part: () => string): string {
+  let text = "";
+  for (let i = 0; i < count; i++) text += part();
+  return text;
+}
 
 const letter: StringFamily = (random) => random.pick(["a", "a", "b", "b", "c", ""]);
 const abc: StringFamily = (random) => joined(random.below(6), () => random.pick(["a", "a", "b", "c"]));
@@ -83,7 +87,8 @@ const tokens: StringFamily = (random, mined, earlier) => {
   const constants = mined.strings.length > 0 ? mined.strings : PUNCTUATION;
   if (random.chance(0.25)) return random.pick(constants);
   const fillers = ["a", "a", random.pick(["b", "1", "A", " ", "0"]), random.pick(earlier)?.slice(0, 8) ?? "b"];
-  const marks = Array.from({ length: random.between(1, 3) }, () => random.pick(constants));
+  const marks: string[] = [];
+  for (let left = random.between(1, 3); left > 0; left--) marks.push(random.pick(constants));
   const alternate = random.chance(0.5);
   let at = 0;
   return joined(
@@ -147,10 +152,10 @@ const named: StringFamily = (random, mined) => random.pick(mined.names) ?? "a";
 
 /** A neighbour of a string that the input already has. */
 export function variantOf(text: string, random: Random, piece: () => string): string {
-  const [at, end] = [random.below(text.length + 1), random.below(text.length + 1)].sort((a, b) => a - b) as [
-    number,
-    number,
-  ];
+  const one = random.below(text.length + 1);
+  const other = random.below(text.length + 1);
+  const at = Math.min(one, other);
+  const end = Math.max(one, other);
   switch (random.below(10)) {
     case 0:
       return text.slice(0, end);

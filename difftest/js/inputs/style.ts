@@ -22,14 +22,20 @@ export interface Style {
   hostile: boolean;
 }
 
+const FAMILY_COUNTS = [1, 1, 2, 2, 3];
+
+function some<T>(random: Random, boldness: number, ordinary: T[], all: T[]): T[] {
+  const chosen: T[] = new Array(random.pick(FAMILY_COUNTS));
+  for (let i = 0; i < chosen.length; i++) chosen[i] = random.pick(random.chance(0.9 * boldness) ? all : ordinary);
+  return chosen;
+}
+
 /** `boldness` goes from 0, small and ordinary, to 1. */
 export function chooseStyle(random: Random, boldness: number): Style {
   const bold = (probability: number) => random.chance(probability * boldness);
-  const some = <T>(ordinary: T[], all: T[]): T[] =>
-    Array.from({ length: random.pick([1, 1, 2, 2, 3]) }, () => random.pick(bold(0.9) ? all : ordinary));
   return {
-    numbers: some(ORDINARY_NUMBERS, ALL_NUMBERS),
-    strings: some(ORDINARY_STRINGS, ALL_STRINGS),
+    numbers: some(random, boldness, ORDINARY_NUMBERS, ALL_NUMBERS),
+    strings: some(random, boldness, ORDINARY_STRINGS, ALL_STRINGS),
     maxLength: bold(0.03) ? random.pick([24, 40, 70]) : bold(0.2) ? random.between(6, 12) : random.between(2, 5),
     equalLengths: random.chance(0.12),
     sorted: random.chance(0.15),

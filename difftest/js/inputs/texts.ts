@@ -16,19 +16,23 @@ export interface Slot {
 }
 
 export function slotsOf(domain: Domain, input: Input): Slot[] {
-  return domain.places(input).flatMap((place): Slot[] => {
+  const slots: Slot[] = [];
+  for (const place of domain.places(input)) {
     const { actual, holder, index } = place;
     const value = valueAt(place);
     if (typeof value === "string" && actual.kind !== "literal") {
-      return [{ text: value, put: (text) => holder.items[index] = text }];
+      slots.push({ text: value, put: (text) => holder.items[index] = text });
     }
     const isOpen = actual.kind === "any" || (actual.kind === "object" && actual.index !== null);
-    if (!isOpen || !isShape(value) || !isRecord(value)) return [];
-    return value.keys.map((key, at) => ({
-      text: key,
-      put: (text) => value.keys = value.keys.includes(text) ? value.keys : value.keys.with(at, text),
-    }));
-  });
+    if (!isOpen || !isShape(value) || !isRecord(value)) continue;
+    value.keys.forEach((key, at) =>
+      slots.push({
+        text: key,
+        put: (text) => value.keys = value.keys.includes(text) ? value.keys : value.keys.with(at, text),
+      })
+    );
+  }
+  return slots;
 }
 
 /** At an end, where a word starts or stops, or anywhere. */

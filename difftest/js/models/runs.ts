@@ -66,7 +66,7 @@ function encodeRun({ start, steps }: Observation): Run {
 export function runsOf(search: Search, side: Side, slots: number, count: number, seed: number): Run[] {
   const coverage = new Coverage(side, slots);
   const [covering, others]: [Run[], Run[]] = [[], []];
-  const rest = new Random(seed).shuffled(search.agreed).slice(0, 20 * count);
+  const rest = new Random(seed).shuffled(search.agreed.kept).slice(0, 20 * count);
   for (const [position, input] of [...new Set([...search.corpus, ...rest])].entries()) {
     if (covering.length + others.length >= count && position >= search.corpus.length) break;
     if (!withinStandingLimits(input)) continue;

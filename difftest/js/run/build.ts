@@ -4,6 +4,7 @@ import type { Realm } from "../../../sandbox/js/realm.ts";
 import { fillTemplate } from "../values/print.ts";
 import { COUNTERS, isShape, type Shape, textOf, type Value } from "../values/shape.ts";
 import type { Callable, Guest } from "./guest.ts";
+import { Numbering } from "./numbering.ts";
 
 /** A guest realm, with the callback templates that it has compiled. */
 export interface Home {
@@ -14,12 +15,16 @@ export interface Home {
 
 export class Builder {
   /** The number of each input object. Both sides number alike. */
-  readonly origins = new Map<unknown, number>();
+  readonly origins = new Numbering();
   /** The buffers of input typed arrays. */
-  readonly buffers = new Set<unknown>();
-  readonly built = new Map<Shape, unknown>();
+  buffers: Set<unknown> | undefined;
   /** The fields behind each stand-in. */
-  readonly behind = new Map<unknown, object>();
+  behind: Map<unknown, object> | undefined;
+  /** Whether an input may hold a symbol. */
+  hasSymbols = false;
+  /** The shapes that stand for one object each, and those objects. */
+  readonly #shapes: Shape[] = [];
+  readonly #objects: unknown[] = [];
   readonly #unfilled: Shape[] = [];
   readonly #home: Home;
   readonly #watch: (callback: Callable) => Callable;
@@ -37,8 +42,19 @@ export class Builder {
 
   build(value: Value): unknown {
     const made = this.#build(value);
-    for (let knot; (knot = this.#unfilled.pop());) this.#fill(this.built.get(knot) as Record<string, unknown>, knot);
+    for (let knot; (knot = this.#unfilled.pop());) this.#fill(this.#built(knot) as Record<string, unknown>, knot);
     return made;
+  }
+
+  /** The shape that each input object was built from, by its number. */
+  sources(): Map<number, Shape> {
+    return new Map(this.#shapes.map((shape, slot) => [this.origins.of(this.#objects[slot]), shape]));
+  }
+
+  #built(shape: Shape): unknown {
+    return shape.slot < this.#shapes.length && this.#shapes[shape.slot] === shape
+      ? this.#objects[shape.slot]
+      : undefined;
   }
 
   #build(value: Value): unknown {
@@ -55,11 +71,14 @@ export class Builder {
         return guest.inherited[guest.inheritedNames.indexOf(value.tag)];
     }
     const once = this.#repeating === 0 || value.knot;
-    let made = once ? this.built.get(value) : undefined;
+    let made = once ? this.#built(value) : undefined;
     if (made === undefined) {
       made = this.#make(value);
-      if (once) this.built.set(value, made);
-      if (this.#numbered && value.kind !== "chain") this.origins.set(made, this.origins.size);
+      if (once) {
+        value.slot = this.#shapes.push(value) - 1;
+        this.#objects.push(made);
+      }
+      if (this.#numbered && value.kind !== "chain") this.origins.add(made);
     }
     return made;
   }
@@ -71,10 +90,11 @@ export class Builder {
       const hasIdentity = typeof value === "object"
         ? value !== null
         : typeof value === "function" || typeof value === "symbol";
-      if (hasIdentity && !this.origins.has(value)) this.origins.set(value, this.origins.size);
+      if (hasIdentity && this.origins.of(value) < 0) this.origins.add(value);
     };
+    this.hasSymbols = true;
     add(root);
-    for (const object of this.origins.keys()) {
+    for (const object of this.origins.values) {
       if (typeof object !== "object" || ArrayBuffer.isView(object)) continue;
       const fields = object as Record<string, unknown>;
       for (const key of Object.keys(fields)) {
@@ -94,17 +114,21 @@ export class Builder {
   #list(items: Value[]): unknown[] {
     const list = this.#home.guest.array();
     let length = 0;
-    for (const item of items) {
+    for (let i = 0; i < items.length; i++) {
+      const item = items[i];
       if (!isShape(item)) list[length++] = item;
       else if (item.kind === "hole") list.length = ++length;
       else if (item.kind !== "series") list[length++] = this.#build(item);
-      else {
-        this.#repeat(item.count, () => {
-          for (const part of item.items) list[length++] = this.#build(part);
-        });
-      }
+      else length = this.#series(list, length, item);
     }
     return list;
+  }
+
+  #series(list: unknown[], length: number, { count, items }: Shape): number {
+    this.#repeat(count, () => {
+      for (const part of items) list[length++] = this.#build(part);
+    });
+    return length;
   }
 
   #repeat(count: number, action: () => void): void {
@@ -128,6 +152,8 @@ export class Builder {
     const { guest, realm, templates } = this.#home;
     const { kind, items, tag } = shape;
     switch (kind) {
+      case "array":
+        return this.#list(items);
       case "object":
       case "bare": {
         const object = kind === "bare" ? guest.bare() : guest.object();
@@ -135,7 +161,7 @@ export class Builder {
         else this.#fill(object, shape);
         if (tag === "") return object;
         const standIn = guest.standIn(object, tag);
-        this.behind.set(standIn, object);
+        (this.behind ??= new Map()).set(standIn, object);
         return standIn;
       }
       case "dictionary": {
@@ -152,7 +178,7 @@ export class Builder {
       }
       case "typed": {
         const typed = guest.make(tag, this.#list(items)) as Uint8Array;
-        this.buffers.add(typed.buffer);
+        (this.buffers ??= new Set()).add(typed.buffer);
         return typed;
       }
       case "iterator":
@@ -164,6 +190,7 @@ export class Builder {
       case "error":
         return guest.make("Error", items[0]);
       case "symbol":
+        this.hasSymbols = true;
         return Symbol();
       case "function": {
         if (!templates.has(tag)) templates.set(tag, realm.evaluate(`(...$) => ${fillTemplate(tag, (i) => `$[${i}]`)}`));

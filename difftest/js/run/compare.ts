@@ -59,8 +59,13 @@ const show = (value: Value): string => (isShape(value) && value.kind === "hole" 
 
 const whose = ({ origin }: Shape): string => (origin >= 0 ? "one of the caller's objects" : "a new object");
 
-/** What tells two values apart, without looking at their items. */
-function claimAbout(x: Value, y: Value, visit: number): Omit<Fork, "trail"> | undefined {
+/** Whether two shapes that this walk has not met are the same, apart from their items. */
+const matches = (x: Shape, y: Shape, visit: number): boolean =>
+  x.kind === y.kind && x.tag === y.tag && x.items.length === y.items.length && sameKeys(x.keys, y.keys) &&
+  x.origin === y.origin && x.count === y.count && x.visit !== visit && y.visit !== visit;
+
+/** What tells apart two values that do not match. */
+function claimAbout(x: Value, y: Value, visit: number): Omit<Fork, "trail"> {
   const unequal = (claim: Fork["claim"] = (place) => `${place} is ${versus(show(x), show(y))}`) => ({
     sharing: false,
     claim,
@@ -82,47 +87,56 @@ function claimAbout(x: Value, y: Value, visit: number): Omit<Fork, "trail"> | un
   if (x.count !== y.count) {
     return shared((place) => `${place} shares memory with an argument in the ${x.count ? "original" : "rewrite"} only`);
   }
-  if (x.visit === visit || y.visit === visit) {
-    const side = x.visit !== visit
-      ? "in the rewrite only"
-      : y.visit !== visit
-      ? "in the original only"
-      : "in different ways";
-    return shared((place) => `${place} is shared with another place ${side}`);
-  }
-  return undefined;
+  const side = x.visit !== visit
+    ? "in the rewrite only"
+    : y.visit !== visit
+    ? "in the original only"
+    : "in different ways";
+  return shared((place) => `${place} is shared with another place ${side}`);
 }
 
 /** Walks two snapshots in step, one root after the other. */
 export function firstFork(a: Shape, b: Shape): Fork | undefined {
   const visit = newVisit();
-  // The shapes of `a` that are still to be opened, each with its parent's position here and its index there.
-  const queue: Shape[] = [a];
+  // The shapes of `a` in the order in which they are opened.
+  const queue = [a];
   a.partner = b;
-  const links: number[] = [-1, -1];
-  const check = (at: number, index: number, x: Value, y: Value): Fork | undefined => {
-    if (!isShape(x) ? Object.is(x, y) : x.visit === visit && x.partner === y) return undefined;
-    const found = claimAbout(x, y, visit);
-    if (found) {
-      const trail: Trail = [[queue[at]!, index]];
-      for (let i = at; i > 0; i = links[2 * i]!) trail.push([queue[links[2 * i]!]!, links[2 * i + 1]!]);
-      return { ...found, trail: trail.reverse() };
-    }
-    (x as Shape).visit = (y as Shape).visit = visit;
-    (x as Shape).partner = y as Shape;
-    queue.push(x as Shape);
-    links.push(at, index);
-    return undefined;
-  };
   for (let root = 0, next = 1; root < a.items.length; root++) {
-    let fork = check(0, root, a.items[root], b.items[root]);
-    for (; !fork && next < queue.length; next++) {
+    if (!pairUp(a.items[root], b.items[root], visit, queue)) return forkAt(queue, 0, root, visit);
+    for (; next < queue.length; next++) {
       const { items, partner } = queue[next]!;
-      for (let i = 0; !fork && i < items.length; i++) fork = check(next, i, items[i], partner!.items[i]);
+      for (let i = 0; i < items.length; i++) {
+        if (!pairUp(items[i], partner!.items[i], visit, queue)) return forkAt(queue, next, i, visit);
+      }
     }
-    if (fork) return fork;
   }
   return undefined;
+}
+
+function pairUp(x: Value, y: Value, visit: number, queue: Shape[]): boolean {
+  if (!isShape(x)) return Object.is(x, y);
+  if (x.visit === visit && x.partner === y) return true;
+  if (!isShape(y) || !matches(x, y, visit)) return false;
+  x.visit = y.visit = visit;
+  x.partner = y;
+  queue.push(x);
+  return true;
+}
+
+function forkAt(queue: Shape[], at: number, index: number, visit: number): Fork {
+  const holder = queue[at]!;
+  const trail: Trail = [[holder, index]];
+  // A shape was reached from the first before it in the queue that holds it, or else it is a root.
+  const parents = new Map<Value, [Shape, number] | undefined>();
+  for (const parent of queue.slice(1, at)) {
+    if (!parents.has(parent)) parents.set(parent, undefined);
+    parent.items.forEach((item, i) => isShape(item) && !parents.has(item) && parents.set(item, [parent, i]));
+  }
+  for (let shape = holder; shape !== queue[0];) {
+    trail.push(parents.get(shape) ?? [queue[0]!, queue[0]!.items.indexOf(shape)]);
+    shape = trail.at(-1)![0];
+  }
+  return { ...claimAbout(holder.items[index], holder.partner!.items[index], visit), trail: trail.reverse() };
 }
 
 function printSteps(trail: Trail): string {
@@ -195,7 +209,7 @@ function compareSteps(original: Observation, rewrite: Observation, step: number)
     };
     return { aspect: sharing ? "sharing" : root === 1 ? "result" : "arguments", point };
   }
-  const point = compareCallbacks(a, b);
+  const point = a.callbacks.length + b.callbacks.length > 0 ? compareCallbacks(a, b) : undefined;
   return point && { aspect: "callbacks", point };
 }
 

@@ -9,6 +9,9 @@ let watched = false;
 /** How much faster the clock ran than processor time, when it last ran out. */
 let slowdown = 1;
 
+/** Whether a clock is running already. */
+export const isWatched = (): boolean => watched;
+
 /**
  * Gives `task` that much processor time. On a busy machine the clock runs out first, and then `task` starts again.
  * Inside another such task it has no limit of its own.

@@ -4,7 +4,7 @@ import { callsOf, ELSEWHERE, followUpsOf, type Input } from "../values/input.ts"
 import { array, type Shape, type Value } from "../values/shape.ts";
 import { Builder, type Home } from "./build.ts";
 import type { Callable } from "./guest.ts";
-import { Camera, className, TOO_LARGE } from "./snapshot.ts";
+import { Camera, className, TOO_LARGE, type Traits } from "./snapshot.ts";
 
 /** Why a run has no ending. `lack`: it needs more than a stand-in has. */
 export type Stuck = "fuel" | "time" | "stack" | "memory" | "lack";
@@ -76,11 +76,11 @@ export class Observer {
   readonly #results: unknown[] = [];
   #callbacks: CallbackCall[] = [];
 
-  constructor(home: Home, detail: Detail, hasPrivateFields: boolean) {
+  constructor(home: Home, detail: Detail, traits: Traits) {
     this.#home = home;
     this.#detail = detail;
     this.#inputs = new Builder(home, (callback) => this.#watch(callback), detail !== "blind");
-    this.#camera = new Camera(home.guest, this.#inputs, hasPrivateFields);
+    this.#camera = new Camera(home.guest, this.#inputs, traits);
   }
 
   observe(callee: unknown, source: Source, fuel: number): Observation {
@@ -101,9 +101,8 @@ export class Observer {
     const single = calls.length === 1 && !followUps?.items.length;
     if (followUps?.items.length) this.#inputs.build(followUps);
     if (this.#detail === "full") {
-      const { origins, built } = this.#inputs;
-      seen.start = this.#camera.snapshot([calls[0], ...origins.keys()]);
-      seen.sources = new Map([...built].map(([shape, object]) => [origins.get(object)!, shape]));
+      seen.start = this.#camera.snapshot([calls[0]], true);
+      seen.sources = this.#inputs.sources();
     }
 
     guest.meter.fuel = fuel;
@@ -115,7 +114,7 @@ export class Observer {
         if (this.#camera.sawFunction && !seen.stuck) this.#followUp(result, "result", followUps, new Set());
       }
       if (!single && !seen.stuck && this.#detail !== "blind") {
-        seen.end = this.#camera.snapshot([...this.#results, ...this.#inputs.origins.keys()]);
+        seen.end = this.#camera.snapshot(this.#results, true);
       }
     } catch (error) {
       // Reading a result runs its getters and generators.
@@ -194,7 +193,7 @@ export class Observer {
         typeof result === "object" || typeof result === "function" ? result !== null : result as Value,
       ]);
     } else {
-      state = this.#camera.snapshot(single ? [args, result, ...this.#inputs.origins.keys()] : [args, result]);
+      state = this.#camera.snapshot([args, result], single);
     }
     this.#results.push(result);
     seen.steps.push({ callee, threw, error, state, callbacks });
@@ -203,7 +202,7 @@ export class Observer {
 
   /** A function that a call made is compared by calling it. */
   #followUp(value: unknown, path: string, followUps: Shape | undefined, visited: Set<unknown>): void {
-    if (Object(value) !== value || visited.has(value) || this.#inputs.origins.has(value)) return;
+    if (Object(value) !== value || visited.has(value) || this.#inputs.origins.of(value) >= 0) return;
     if (Array.prototype.includes.call(this.#home.guest.inherited, value)) return;
     visited.add(value);
     if (typeof value !== "function") {

@@ -4,8 +4,9 @@ import { Realm, TIMED_OUT } from "../../../sandbox/js/realm.ts";
 import { printExact } from "../values/print.ts";
 import type { Home } from "./build.ts";
 import { type Guest, guestRuntime } from "./guest.ts";
-import { announced, casualties, limited } from "./limits.ts";
+import { announced, casualties, isWatched, limited } from "./limits.ts";
 import { type Detail, type Observation, Observer, type Source, stuckObservation } from "./observe.ts";
+import type { Traits } from "./snapshot.ts";
 import { provideWebGlobals } from "./web.ts";
 
 /** What the instrumenter made of a script. Both texts are expressions for a function that returns the function. */
@@ -38,7 +39,7 @@ const LOAD: Allowance = { fuel: 2e8, ms: 3000 };
 export class Side {
   readonly guest: Guest;
   readonly #role: Role;
-  readonly #code: Code;
+  readonly #traits: Traits;
   readonly #plain: boolean;
   readonly #home: Home;
   readonly #module: unknown;
@@ -51,8 +52,9 @@ export class Side {
     provideWebGlobals(realm, code.plain);
     this.guest = realm.copy(guestRuntime)(code.slots);
     this.#role = role;
-    this.#code = code;
     this.#plain = text === "plain";
+    // Listing an object's symbols is slow. Code that names no way to get one is searched for them only when it runs plain.
+    this.#traits = { privateFields: code.hasPrivateFields, symbols: this.#plain || /Symbol|ownKeys/.test(code.plain) };
     this.#home = { realm, guest: this.guest, templates: new Map() };
     this.#module = realm.evaluate(code[text]);
     this.reload();
@@ -77,13 +79,22 @@ export class Side {
   }
 
   run(source: Source, { fuel, ms }: Allowance, detail: Detail): Observation {
+    if (isWatched() && !this.#plain && !casualties.careful) return this.#observe(source, fuel, detail);
+    return this.#guarded(source, fuel, ms, detail);
+  }
+
+  #observe(source: Source, fuel: number, detail: Detail): Observation {
+    Uint32Array.prototype.fill.call(this.guest.hits, 0);
+    return new Observer(this.#home, detail, this.#traits).observe(this.#function, source, fuel);
+  }
+
+  #guarded(source: Source, fuel: number, ms: number, detail: Detail): Observation {
     let interrupted = false;
     const attempt = () =>
       limited(ms, () => {
         if (interrupted) this.reload();
         interrupted = true;
-        Uint32Array.prototype.fill.call(this.guest.hits, 0);
-        return new Observer(this.#home, detail, this.#code.hasPrivateFields).observe(this.#function, source, fuel);
+        return this.#observe(source, fuel, detail);
       });
     const name = () =>
       `${this.#role} ${this.#plain} ${digest(typeof source === "string" ? source : printExact(source))}`;

@@ -4,6 +4,7 @@ import type { Primitive } from "../../../sandbox/js/wire.ts";
 import { array, Shape, type Value } from "../values/shape.ts";
 import type { Builder } from "./build.ts";
 import type { Guest } from "./guest.ts";
+import { Numbering } from "./numbering.ts";
 
 /** Thrown for a value past the standing limit on collections. */
 export const TOO_LARGE = Symbol("too large");
@@ -26,6 +27,14 @@ function branded<T>(read: () => T): T | undefined {
   }
 }
 
+/** What the code that runs is able to make. */
+export interface Traits {
+  privateFields: boolean;
+  symbols: boolean;
+}
+
+const UNOPENED: Value[] = [];
+
 export class Camera {
   /** What was seen that cannot be compared. */
   opaque: string | undefined;
@@ -35,23 +44,35 @@ export class Camera {
   sawFunction = false;
   readonly #guest: Guest;
   readonly #inputs: Builder;
-  readonly #hasPrivateFields: boolean;
-  readonly #yields = new Map<unknown, unknown[]>();
-  #shapes = new Map<unknown, Shape>();
+  readonly #traits: Traits;
+  #yields: Map<unknown, unknown[]> | undefined;
+  /** The objects of the snapshot that is being taken, and their shapes. */
+  #objects!: Numbering;
+  #shapes!: Shape[];
+  #hasInputs = false;
 
-  constructor(guest: Guest, inputs: Builder, hasPrivateFields: boolean) {
+  constructor(guest: Guest, inputs: Builder, traits: Traits) {
     this.#guest = guest;
     this.#inputs = inputs;
-    this.#hasPrivateFields = hasPrivateFields;
+    this.#traits = traits;
   }
 
-  /** An array with the shape of each value. */
-  snapshot(values: ArrayLike<unknown>): Shape {
-    const shapes = this.#shapes = new Map<unknown, Shape>();
-    const items: Value[] = [];
-    for (let i = 0; i < values.length; i++) items.push(this.#refer(values[i]));
-    for (const [object, shape] of shapes) {
-      this.#open(this.#inputs.behind.get(object) ?? object as object, shape);
+  /** An array with the shape of each value, and then of each input object if `withInputs`. */
+  snapshot(values: unknown[], withInputs = false): Shape {
+    const { origins, behind } = this.#inputs;
+    const objects = (this.#objects = new Numbering()).values;
+    const shapes: Shape[] = this.#shapes = [];
+    this.#hasInputs = withInputs;
+    for (let origin = 0; withInputs && origin < origins.values.length; origin++) {
+      this.#meet(origins.values[origin], origin);
+    }
+    const known = shapes.length;
+    const items: Value[] = new Array(values.length + known);
+    for (let i = 0; i < values.length; i++) items[i] = this.#refer(values[i]);
+    for (let i = 0; i < known; i++) items[values.length + i] = shapes[i];
+    for (let at = 0; at < shapes.length; at++) {
+      const shape = shapes[at]!;
+      this.#open(behind?.get(objects[at]) ?? objects[at] as object, shape);
       if ((this.work += shape.items.length + 1) > MAX_LENGTH) throw TOO_LARGE;
     }
     return array(items);
@@ -62,12 +83,15 @@ export class Camera {
     if (typeof value === "object" ? value === null : typeof value !== "function" && typeof value !== "symbol") {
       return value as Primitive;
     }
-    let shape = this.#shapes.get(value);
-    if (shape === undefined) {
-      shape = new Shape("object");
-      shape.origin = this.#inputs.origins.get(value) ?? -1;
-      this.#shapes.set(value, shape);
-    }
+    const at = this.#objects.of(value);
+    return at >= 0 ? this.#shapes[at] : this.#meet(value, this.#hasInputs ? -1 : this.#inputs.origins.of(value));
+  }
+
+  #meet(object: unknown, origin: number): Shape {
+    const shape = new Shape("object", UNOPENED);
+    shape.origin = origin;
+    this.#objects.add(object);
+    this.#shapes.push(shape);
     return shape;
   }
 
@@ -75,12 +99,14 @@ export class Camera {
     const guest = this.#guest;
     if (typeof object === "symbol") {
       shape.kind = "symbol";
+      shape.items = [];
       shape.tag = (object as symbol).description ?? "";
       return;
     }
     const prototype: object | null = Object.getPrototypeOf(object);
     if (prototype === guest.objectPrototype) return this.#fields(object, shape, 0);
     if (Array.isArray(object)) return this.#array(object, shape, prototype === guest.arrayPrototype);
+    shape.items = [];
 
     const inherited = Array.prototype.indexOf.call(guest.inherited, object);
     if (inherited >= 0) {
@@ -104,13 +130,19 @@ export class Camera {
   #fields(object: object, shape: Shape, skip: number): void {
     const keys = Object.keys(object);
     if (skip > 0) keys.splice(0, skip);
-    for (const key of keys) shape.items.push(this.#refer((object as Record<string, unknown>)[key]));
+    const items: Value[] = new Array(keys.length);
+    for (let i = 0; i < keys.length; i++) items[i] = this.#refer((object as Record<string, unknown>)[keys[i]!]);
+    shape.items = shape.items.length > 0 ? shape.items.concat(items) : items;
+    if (this.#traits.symbols || this.#inputs.hasSymbols) this.#symbolFields(object, shape, keys);
+    if (keys.length > 0) shape.keys = keys;
+  }
+
+  #symbolFields(object: object, shape: Shape, keys: string[]): void {
     for (const symbol of Object.getOwnPropertySymbols(object)) {
       if (!Object.prototype.propertyIsEnumerable.call(object, symbol)) continue;
       keys.push(`[${symbol.toString()}]`);
       shape.items.push(this.#refer(Reflect.get(object, symbol)));
     }
-    if (keys.length > 0) shape.keys = keys;
   }
 
   #array(list: unknown[], shape: Shape, ordinary: boolean): void {
@@ -120,16 +152,17 @@ export class Camera {
     if (length > MAX_LENGTH / 4 && !(length - 2 in list)) {
       shape.kind = "instance";
       shape.tag = "Array";
-      shape.items.push(length);
+      shape.items = [length];
       return this.#fields(list, shape, 0);
     }
     if (length > MAX_LENGTH) throw TOO_LARGE;
     let present = length;
+    const items: Value[] = shape.items = new Array(length);
     for (let i = 0; i < length; i++) {
       const item = list[i];
       const missing = item === undefined && !(i in list);
       if (missing) present--;
-      shape.items.push(missing ? new Shape("hole") : this.#refer(item));
+      items[i] = missing ? new Shape("hole") : this.#refer(item);
     }
     if (length <= MAX_KEYED_LENGTH && Object.keys(list).length > present) this.#fields(list, shape, present);
   }
@@ -146,7 +179,7 @@ export class Camera {
       const typed = object as Uint8Array;
       become("typed");
       if (typed.length > MAX_LENGTH) throw TOO_LARGE;
-      if (shape.origin < 0 && this.#inputs.buffers.has(typed.buffer)) shape.count = 1;
+      if (shape.origin < 0 && this.#inputs.buffers?.has(typed.buffer)) shape.count = 1;
       for (let i = 0; i < typed.length; i++) items.push(typed[i]);
       return;
     }
@@ -177,7 +210,7 @@ export class Camera {
     // `object[key] = value` with the key `__proto__` leaves an object whose prototype is data.
     if (shape.kind === "instance" && !Object.hasOwn(prototype, "constructor")) {
       shape.keys = [...shape.keys, "[[Prototype]]"];
-      items.push(this.#refer(prototype));
+      shape.items.push(this.#refer(prototype));
     }
   }
 
@@ -188,14 +221,14 @@ export class Camera {
       const view = tag === "DataView" ? object as DataView : new DataView(object as ArrayBuffer);
       if (view.byteLength > MAX_LENGTH) throw TOO_LARGE;
       for (let i = 0; i < view.byteLength; i++) shape.items.push(view.getUint8(i));
-    } else if (shape.origin < 0 && (tag !== "Object" || (this.#hasPrivateFields && shape.tag !== "Object"))) {
+    } else if (shape.origin < 0 && (tag !== "Object" || (this.#traits.privateFields && shape.tag !== "Object"))) {
       this.opaque ??= `an instance of ${shape.tag}`;
     }
   }
 
   /** An iterator can be read only once, but may be in several snapshots. */
   #drain(iterator: object): unknown[] {
-    let yields = this.#yields.get(iterator);
+    let yields = (this.#yields ??= new Map<unknown, unknown[]>()).get(iterator);
     if (yields) return yields;
     this.#yields.set(iterator, yields = []);
     while (yields.length < MAX_YIELDS) {

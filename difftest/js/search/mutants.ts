@@ -9,12 +9,10 @@ import { weightOf } from "../values/shape.ts";
 import { SMALL } from "./pair.ts";
 import type { Search } from "./search.ts";
 
-const MAX_INPUTS = 1500;
 const MUTANT_MS = 3000;
 
 export function tellApart({ pair, corpus, agreed }: Search, mutants: Code[]): boolean[] {
-  const stride = Math.ceil(agreed.length / MAX_INPUTS);
-  const inputs = [...corpus, ...agreed.filter((input, i) => i % stride === 0 && weightOf(input) < 2000)];
+  const inputs = [...corpus, ...agreed.kept.filter((input) => weightOf(input) < 2000)];
   const originals: Observation[] = [];
   return mutants.map((code) => {
     let mutant: Side;

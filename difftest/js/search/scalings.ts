@@ -18,7 +18,7 @@ export interface Scaling {
   at(size: number): Input | undefined;
 }
 
-export function scalings(search: Search, inputs: Input[]): Scaling[] {
+export function scalings(search: Search, inputs: readonly Input[]): Scaling[] {
   const { pair, domain, random } = search;
   const parents = inputs.filter((input) => weightOf(input) < 60);
   return Array.from({ length: parents.length > 0 ? PROBES : 0 }, (_, nth) => {

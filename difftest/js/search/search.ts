@@ -10,11 +10,21 @@ import { limited } from "../run/limits.ts";
 import type { Observation, Step } from "../run/observe.ts";
 import type { Allowance } from "../run/side.ts";
 import { ANY_ARGUMENTS, callsOf, ELSEWHERE, type Input } from "../values/input.ts";
-import { fingerprint, isCollection, isShape, type Shape, shapesOf, strideOf } from "../values/shape.ts";
+import {
+  fingerprint,
+  isCollection,
+  isShape,
+  type Shape,
+  shapesOf,
+  strideOf,
+  type Value,
+  weightOf,
+} from "../values/shape.ts";
 import { Coverage } from "./coverage.ts";
 import { type Finding, LARGE, type Pair, SMALL, type Suspect } from "./pair.ts";
 import { settle } from "./settle.ts";
 import { isMerelySlow } from "./slow.ts";
+import { Spread } from "./spread.ts";
 import { bisect, type Compared, copyOperands, type Laboratory, solveLinear } from "./steer.ts";
 
 export type Doubt =
@@ -29,21 +39,24 @@ export type Doubt =
 const SKIPPED: Finding = { kind: "outside" };
 /** Inputs become bold over this many attempts, so that the first difference found is an ordinary one. */
 const WARM_UP = 400;
+/** A heavier parent is picked less often in proportion, so that each gets about the same work. */
+const LEAN = 40;
 const FUEL_PER_INPUT = 6000;
-/** Starting the clock costs more than a test, so steps share one. */
-const BATCH = { steps: 12, ms: 1000 };
+/** The search looks at its budget after this many steps. */
+const STEPS = 12;
+/** Starting the clock costs more than many tests, so steps share one for a while. That changes no choice. */
+const CLOCK = { sharedMs: 50, limitMs: 1000 };
 
 export class Search implements Laboratory {
   readonly pair: Pair;
   readonly domain: Domain;
   readonly random: Random;
   readonly coverage: { original: Coverage; rewrite: Coverage | undefined; precondition: Coverage | undefined };
-  /** Distinct inputs on which both sides agreed, in order. */
-  readonly agreed: Input[] = [];
+  /** Distinct inputs on which both sides agreed. */
+  readonly agreed = new Spread<Input>();
   /** Those of them that reached something new. */
   readonly corpus: Input[] = [];
-  /** Those on which the original returned. */
-  readonly returning: Input[] = [];
+  readonly #returning = new Spread<Input>();
   /** How many large inputs the original finished and the rewrite, though it makes progress, did not. */
   laborious = 0;
   admitted = 0;
@@ -57,12 +70,12 @@ export class Search implements Laboratory {
   #attempts = 0;
   /** After this many attempts without a return, the original gets more fuel. */
   #patience = WARM_UP;
-  readonly #outcomes = new Set<string>();
+  readonly #outcomes = new Set<Value>();
   readonly #tried = new Set<number>();
   /** Inputs that got further into the precondition than any before, yet failed it. */
   readonly #near: Input[] = [];
   #progress = 0;
-  readonly #fruitful: Style[] = [];
+  readonly #fruitful = new Spread<Style>();
   #suspect: { suspect: Suspect; allowance: Allowance; repeated: boolean; fertile: boolean } | undefined;
   #current: Input | undefined;
 
@@ -78,6 +91,11 @@ export class Search implements Laboratory {
     };
   }
 
+  /** Some of the agreed inputs on which the original returned. */
+  get returning(): readonly Input[] {
+    return this.#returning.kept;
+  }
+
   /** Tests about that many small inputs, unless `enough` or a difference ends it sooner. */
   explore(inputs: number, enough = () => false): void {
     this.repeat(inputs, () => this.#step(), enough);
@@ -90,21 +108,21 @@ export class Search implements Laboratory {
     // Inputs that the assumptions rule out and repeated ones are cheap, but a search must end without others too.
     const goesOn = () =>
       this.admitted - start.admitted < inputs && this.#attempts - start.attempts < 4 * inputs && this.pair.spent < fuel;
-    while (!this.difference && goesOn() && !enough()) {
-      const batch = () => {
-        for (let i = 0; i < BATCH.steps && !this.#suspect; i++) step();
-      };
-      if (limited(BATCH.ms, batch, false) === TIMED_OUT) {
+    const isDue = () => !this.difference && goesOn() && !enough();
+    const batch = () => {
+      const until = Date.now() + CLOCK.sharedMs;
+      do for (let i = 0; i < STEPS && !this.#suspect; i++) step(); while (
+        !this.#suspect && !this.#needsFuel() && isDue() && Date.now() < until
+      );
+    };
+    while (isDue()) {
+      if (limited(CLOCK.limitMs, batch, false) === TIMED_OUT) {
         this.#stopTracing();
         this.pair.reload();
         if (this.#current) this.test(this.#current);
       }
       this.settle();
-      // Some functions do a lot of work on every input.
-      if (
-        this.returned === 0 && this.agreed.length < this.admitted && this.#attempts > this.#patience &&
-        this.#allowance.fuel < LARGE.fuel / 4
-      ) {
+      if (this.#needsFuel()) {
         this.#allowance = { ...SMALL, fuel: 10 * this.#allowance.fuel };
         this.#patience = this.#attempts + WARM_UP / 8;
         this.#tried.clear();
@@ -112,34 +130,43 @@ export class Search implements Laboratory {
     }
   }
 
+  /** Some functions do a lot of work on every input. */
+  #needsFuel(): boolean {
+    return this.returned === 0 && this.agreed.count < this.admitted && this.#attempts > this.#patience &&
+      this.#allowance.fuel < LARGE.fuel / 4;
+  }
+
   generator(boldness = Math.min(1, this.#attempts / WARM_UP)): Generator {
     const { random } = this;
     // Where few styles get past the assumptions and the function's own checks, those that did are used again.
-    const picky = this.returning.length < this.#attempts / 2 && this.#fruitful.length > 0;
+    const picky = this.#returning.count < this.#attempts / 2 && this.#fruitful.count > 0;
     return new Generator(
       this.domain,
       random,
-      picky && random.chance(0.5) ? random.pick(this.#fruitful) : chooseStyle(random, boldness),
+      picky && random.chance(0.5) ? random.pick(this.#fruitful.kept) : chooseStyle(random, boldness),
     );
   }
 
   /** An input to start from. */
   parent(): Input | undefined {
     const { random } = this;
-    if (this.#near.length > 0 && random.chance(this.agreed.length === 0 ? 1 : 0.05)) {
+    if (this.#near.length > 0 && random.chance(this.agreed.count === 0 ? 1 : 0.05)) {
       return random.pick(this.#near.slice(random.pick([-1, -3, -12])));
     }
-    return random.pick(random.chance(0.5) || this.returning.length === 0 ? this.corpus : this.returning);
+    for (let tries = 0;; tries++) {
+      const parent = random.pick(random.chance(0.5) || this.returning.length === 0 ? this.corpus : this.returning);
+      if (tries === 3 || random.chance(LEAN / weightOf(parent))) return parent;
+    }
   }
 
   #step(): void {
     const generator = this.generator();
-    const parent = this.#attempts < WARM_UP / 8 ? undefined : this.parent();
     // Where new inputs are mostly turned away, neighbours of admitted ones fare better.
     const choice = this.random.between(this.admitted < this.#attempts / 4 ? 70 : 0, 199);
-    if (parent === undefined || choice < 100) {
+    const parent = choice < 100 || this.#attempts < WARM_UP / 8 ? undefined : this.parent();
+    if (parent === undefined) {
       const finding = this.testIfNew(generator.input());
-      if (finding.kind === "same" && !finding.original.steps[0]!.threw) this.#fruitful.push(generator.style);
+      if (finding.kind === "same" && !finding.original.steps[0]!.threw) this.#fruitful.add(generator.style);
     } else if (choice < 178) this.testIfNew(mutated(generator, parent));
     else if (choice < 186) this.testIfNew(sequence(generator, parent, this.pair.precondition !== undefined));
     else if (choice < 192) copyOperands(this, generator, parent);
@@ -148,17 +175,18 @@ export class Search implements Laboratory {
   }
 
   testIfNew(input: Input): Finding {
-    return this.#tried.has(fingerprint(input)) ? (this.#attempts++, SKIPPED) : this.test(input);
+    return this.test(input, this.#allowance, true, false);
   }
 
   /** Only a `fertile` input, which is written out in full, can be the parent of others. */
-  test(input: Input, allowance = this.#allowance, fertile = true): Finding {
+  test(input: Input, allowance = this.#allowance, fertile = true, again = true): Finding {
     if (this.#suspect) return SKIPPED;
     this.#attempts++;
+    const shapes = shapesOf(input);
+    const known = this.#tried.size;
+    const repeated = this.#tried.add(fingerprint(shapes)).size === known;
+    if (repeated && !again) return SKIPPED;
     this.#current = input;
-    const key = fingerprint(input);
-    const repeated = this.#tried.has(key);
-    this.#tried.add(key);
     const finding = this.pair.probe(input, allowance);
     if (finding.kind === "outside") {
       if (this.admitted < 50 && fertile) this.#noteNear(input);
@@ -167,7 +195,7 @@ export class Search implements Laboratory {
     if (finding.kind === "suspect") this.#suspect = { suspect: finding, allowance, repeated, fertile };
     if (repeated) return finding;
     this.admitted++;
-    if (finding.kind === "same") this.#record(input, finding.original, fertile);
+    if (finding.kind === "same") this.#record(input, finding.original, fertile, shapes);
     return finding;
   }
 
@@ -180,7 +208,7 @@ export class Search implements Laboratory {
     this.#progress = Math.max(this.#progress, progress);
   }
 
-  #record(input: Input, seen: Observation, fertile: boolean): void {
+  #record(input: Input, seen: Observation, fertile: boolean, shapes = shapesOf(input)): void {
     const { steps, missing, opaque, uncalled } = seen;
     if (uncalled) {
       this.domain.followUps.set(ELSEWHERE, [ANY_ARGUMENTS]);
@@ -189,17 +217,18 @@ export class Search implements Laboratory {
     if (missing) this.doubt ??= { doubt: "missingGlobal", name: missing };
     if (opaque) this.doubt ??= { doubt: "uncomparable", what: opaque };
     const outcome = outcomeOf(steps[0]!);
-    const novel = [this.coverage.original.absorb(), this.coverage.rewrite?.absorb(), !this.#outcomes.has(outcome)]
-      .includes(true);
-    if (fertile) this.#outcomes.add(outcome);
-    const returned = steps.some(({ threw }) => !threw);
+    let novel = !this.#outcomes.has(outcome);
+    if (novel && fertile) this.#outcomes.add(outcome);
+    if (this.coverage.original.absorb()) novel = true;
+    if (this.coverage.rewrite?.absorb()) novel = true;
+    const returned = steps.some(returns);
     if (returned) this.returned++;
     else this.thrown ??= seen;
-    this.agreed.push(input);
-    this.largest = Math.max(this.largest, sizeOf(input));
+    this.agreed.add(input);
+    this.largest = largestIn(input, shapes, this.largest);
     if (fertile && callsOf(input).length === 1) {
       if (novel || this.corpus.length === 0) this.corpus.push(input);
-      if (returned) this.returning.push(input);
+      if (returned) this.#returning.add(input);
     }
   }
 
@@ -219,7 +248,7 @@ export class Search implements Laboratory {
       if (!repeated) this.#record(suspect.source as Input, suspect.original, fertile);
       return;
     }
-    const settled = settle(this.pair, suspect, allowance, fertile ? this.agreed : []);
+    const settled = settle(this.pair, suspect, allowance, fertile ? this.agreed.kept : []);
     if (settled === "unsteady") this.doubt ??= { doubt: "unsteady" };
     if (typeof settled !== "string") this.difference = settled;
     else this.pair.spent += 100 * FUEL_PER_INPUT;
@@ -240,30 +269,37 @@ export class Search implements Laboratory {
     const all: Compared[] = [];
     traces.forEach((trace, side) => {
       for (let i = 0; trace && i < trace.length; i += 3) {
-        all.push({ site: `${side} ${trace[i]}`, left: trace[i + 1], right: trace[i + 2] });
+        all.push({ site: 3 * (trace[i] as number) + side, left: trace[i + 1], right: trace[i + 2] });
       }
     });
     return all;
   }
 }
 
+const returns = ({ threw }: Step): boolean => !threw;
+
 /** The rough sort of a result. Code that leaves its decisions to a regex or a built-in has no branch to tell them by. */
-function outcomeOf({ state: { items: [args, result] } }: Step): string {
-  if (isShape(result)) return `${result.kind} ${Math.min(result.items.length, 4)}`;
+function outcomeOf({ state: { items } }: Step): Value {
+  const result = items[1];
+  if (isShape(result)) return result.kind + Math.min(result.items.length, 4);
   if (typeof result === "string") {
-    return `string ${Math.min(result.length, 2)} ${(args as Shape).items.indexOf(result)}`;
+    return 10 + 3 * ((items[0] as Shape).items.indexOf(result) + 1) + Math.min(result.length, 2);
   }
   return typeof result === "number" || typeof result === "bigint"
-    ? String(Math.max(-1, Math.min(Math.ceil(Number(result)), 3)))
-    : String(result);
+    ? Math.max(-1, Math.min(Math.ceil(Number(result)), 3))
+    : result;
 }
 
-/** The greatest length or depth in the arguments. */
-function sizeOf(input: Input): number {
-  const calls = callsOf(input);
-  const size = (
-    shape: Shape,
-  ) => (isCollection(shape) ? shape.items.length / strideOf(shape) : shape.kind === "function" ? 0 : shape.count);
-  const values = shapesOf(input.items[0]).slice(1).filter((shape) => !calls.includes(shape));
-  return values.reduce((largest, shape) => Math.max(largest, size(shape)), 0);
+/** The greatest length or depth in the arguments, if that is more than `largest`. */
+function largestIn(input: Input, shapes: Shape[], largest: number): number {
+  for (const shape of shapes) {
+    const size = isCollection(shape)
+      ? shape.items.length / strideOf(shape)
+      : shape.kind === "function"
+      ? 0
+      : shape.count;
+    if (size <= largest || shape === input || callsOf(input).includes(shape)) continue;
+    if (shapesOf(input.items[0]).indexOf(shape) > 0) largest = size;
+  }
+  return largest;
 }

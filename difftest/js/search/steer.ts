@@ -12,7 +12,7 @@ import type { Finding } from "./pair.ts";
 
 /** One comparison as it was executed. */
 export interface Compared {
-  site: string;
+  site: number;
   left: unknown;
   right: unknown;
 }
@@ -20,6 +20,7 @@ export interface Compared {
 export interface Laboratory {
   domain: Domain;
   test(input: Input): Finding;
+  testIfNew(input: Input): Finding;
   trace(input: Input): Compared[];
 }
 
@@ -47,14 +48,15 @@ const around = (x: number): number[] =>
 export function copyOperands(lab: Laboratory, generator: Generator, input: Input): void {
   const { random } = generator;
   const places = random.shuffled(lab.domain.places(input));
-  const bySite = new Map(random.shuffled(lab.trace(input)).map((it) => [it.site, it]));
+  const bySite = new Map<number, Compared>();
+  for (const compared of random.shuffled(lab.trace(input))) bySite.set(compared.site, compared);
   for (const { left, right } of [...bySite.values()].slice(0, 6)) {
     for (const [seen, wanted] of [[left, right], [right, left]]) {
       if (seen === wanted || typeof seen !== typeof wanted) continue;
       const place = places.find((it) => holds(valueAt(it), seen as number | string));
       if (place) {
         for (const next of rewritten(generator, input, place, seen as number | string, wanted as number | string)) {
-          lab.test(next);
+          lab.testIfNew(next);
         }
       }
     }
@@ -122,7 +124,7 @@ export function solveLinear(lab: Laboratory, { random }: Generator, input: Input
   const gap = (
     { left, right }: Compared,
   ) => (typeof left === "number" && typeof right === "number" ? left - right : NaN);
-  const roots = new Map<string, number[]>();
+  const roots = new Map<number, number[]>();
   const later = Map.groupBy(after, ({ site }) => site);
   for (const compared of before) {
     const twin = later.get(compared.site)?.shift();
@@ -136,7 +138,7 @@ export function solveLinear(lab: Laboratory, { random }: Generator, input: Input
     roots.set(compared.site, found);
   }
   for (const values of random.shuffled([...roots.values()]).slice(0, 5)) {
-    for (const value of values) lab.test(put(value));
+    for (const value of values) lab.testIfNew(put(value));
   }
 }
 

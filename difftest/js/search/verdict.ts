@@ -103,7 +103,7 @@ export function verdictOf(finished: Search, budget: Budget): Verdict {
   const unreached = { original: coverage.original.unreached(), rewrite: coverage.rewrite?.unreached() ?? [] };
   return {
     agree: {
-      inputs: agreed.length,
+      inputs: agreed.count,
       returned,
       largest,
       unreached,

@@ -51,8 +51,11 @@ export function followUpTypes({ overloads, definitions }: Signature): Map<string
 }
 
 /** The type of which every well-formed input is a value. */
-export function inputType(signature: Signature): Type {
-  const lists = (members: Type[]): Type => ({ kind: "array", element: { kind: "union", members } });
+export function inputType(signature: Signature): Type & { kind: "tuple" } {
+  const lists = (members: Type[]): Type => ({
+    kind: "array",
+    element: members.length === 1 ? members[0]! : { kind: "union", members },
+  });
   const properties = [...followUpTypes(signature).set(ELSEWHERE, [ANY_ARGUMENTS])]
     .map(([name, members]): Property => ({ name, type: lists(members), optional: true }));
   return {

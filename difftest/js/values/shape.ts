@@ -63,6 +63,8 @@ export class Shape {
   /** For the walk that is under way: it has seen this shape if `visit` is its number. */
   visit = 0;
   partner: Shape | undefined = undefined;
+  /** Its position among the shapes of the last input that was built with it. */
+  slot = 0;
 
   constructor(kind: Kind, items: Value[] = [], tag = "") {
     this.kind = kind;
@@ -79,7 +81,11 @@ export const isShape = (value: Value): value is Shape => typeof value === "objec
 
 export const array = (items: Value[]): Shape => new Shape("array", items);
 
-export const record = (keys: string[], items: Value[]): Shape => new Shape("object", items).with({ keys });
+export function record(keys: readonly string[], items: Value[]): Shape {
+  const shape = new Shape("object", items);
+  shape.keys = keys;
+  return shape;
+}
 
 export const isRecord = (shape: Shape): boolean => shape.kind === "object" || shape.kind === "bare";
 
@@ -101,30 +107,45 @@ export const newVisit = (): number => ++visits;
 export function shapesOf(root: Value): Shape[] {
   if (!isShape(root)) return [];
   const visit = root.visit = newVisit();
-  const all = [root];
-  for (const shape of all) {
-    for (const item of shape.items) {
+  const queue = [root];
+  for (let at = 0; at < queue.length; at++) {
+    const { items } = queue[at]!;
+    for (let i = 0; i < items.length; i++) {
+      const item = items[i];
       if (isShape(item) && item.visit !== visit) {
         item.visit = visit;
-        all.push(item);
+        queue.push(item);
       }
     }
   }
-  return all;
+  return queue;
 }
 
 /** A deep copy that shares within itself as the value does. */
 export function copy<T extends Value>(root: T): T {
-  const all = shapesOf(root);
-  for (const shape of all) {
-    const twin = shape.partner = new Shape(shape.kind, shape.items, shape.tag);
-    twin.keys = shape.keys;
-    twin.count = shape.count;
-    twin.trait = shape.trait;
-    twin.knot = shape.knot;
+  if (!isShape(root)) return root;
+  const visit = newVisit();
+  const twins: Shape[] = [];
+  const whole = twinOf(root, visit, twins);
+  for (let at = 0; at < twins.length; at++) {
+    const { items } = twins[at]!;
+    for (let i = 0; i < items.length; i++) {
+      const item = items[i];
+      if (isShape(item)) items[i] = item.visit === visit ? item.partner : twinOf(item, visit, twins);
+    }
   }
-  for (const shape of all) shape.partner!.items = shape.items.map((item) => (isShape(item) ? item.partner : item));
-  return (all[0]?.partner ?? root) as T;
+  return whole as T;
+}
+
+function twinOf(shape: Shape, visit: number, twins: Shape[]): Shape {
+  const twin = shape.partner = new Shape(shape.kind, shape.items.slice(), shape.tag);
+  shape.visit = visit;
+  twin.keys = shape.keys;
+  twin.count = shape.count;
+  twin.trait = shape.trait;
+  twin.knot = shape.knot;
+  twins.push(twin);
+  return twin;
 }
 
 /** Roughly how many values building it makes. */
@@ -144,9 +165,10 @@ export function weightOf(root: Value): number {
 export function substitute(root: Shape, from: Primitive, to: Primitive): void {
   for (const shape of shapesOf(root)) {
     if (shape.kind === "regexp") continue;
-    shape.items = shape.items.map((item) => (Object.is(item, from) ? to : item));
-    if (typeof to === "string" && shape.keys.includes(from as string) && !shape.keys.includes(to)) {
-      shape.keys = shape.keys.map((key) => (key === from ? to : key));
+    const { items, keys } = shape;
+    for (let i = 0; i < items.length; i++) if (Object.is(items[i], from)) items[i] = to;
+    if (typeof to === "string" && keys.includes(from as string) && !keys.includes(to)) {
+      shape.keys = keys.with(keys.indexOf(from as string), to);
     }
   }
 }
@@ -178,28 +200,35 @@ export function instanceAt(template: Value, position: number): Value {
 const double = new Float64Array(1);
 const halves = new Int32Array(double.buffer);
 
-/** A hash, equal for inputs that are built alike. */
-export function fingerprint(root: Shape): number {
+function mix(hash: number, word: number): number {
+  const product = Math.imul(hash ^ word, 0x9e3779b1);
+  return product ^ (product >>> 15);
+}
+
+function mixText(hash: number, text: string): number {
+  for (let i = 0; i < text.length; i++) hash = mix(hash, text.charCodeAt(i));
+  return mix(hash, -1);
+}
+
+/** A hash of an input's shapes, equal for inputs that are built alike. */
+export function fingerprint(shapes: Shape[]): number {
   let hash = 0;
-  const mix = (word: number): void => {
-    hash = Math.imul(hash ^ word, 0x9e3779b1);
-    hash ^= hash >>> 15;
-  };
-  const mixText = (text: string): void => {
-    for (let i = 0; i < text.length; i++) mix(text.charCodeAt(i));
-    mix(-1);
-  };
-  for (const { kind, tag, count, keys, items } of shapesOf(root)) {
-    mix(kind.length + 16 * items.length + 4096 * count);
-    mixText(tag);
-    keys.forEach(mixText);
-    for (const item of items) {
+  // Neighbouring records mostly have the same keys.
+  let lastKeys = NO_KEYS;
+  for (let at = 0; at < shapes.length; at++) {
+    const { kind, tag, count, keys, items } = shapes[at]!;
+    hash = mixText(mix(hash, kind.length + 16 * items.length + 4096 * count), tag);
+    for (let i = 0; i < keys.length; i++) hash = keys[i] === lastKeys[i] ? mix(hash, -2) : mixText(hash, keys[i]!);
+    lastKeys = keys;
+    for (let i = 0; i < items.length; i++) {
+      const item = items[i];
       if (typeof item === "number") {
         double[0] = item;
-        mix(halves[0]! + 1);
-        mix(item === item ? halves[1]! : 1);
-      } else if (isShape(item)) mix(item.items.length + 2);
-      else mixText(typeof item === "string" ? item : `\0${item}`);
+        hash = mix(mix(hash, halves[0]! + 1), item === item ? halves[1]! : 1);
+      } else if (typeof item === "string") hash = mixText(hash, item);
+      else if (isShape(item)) hash = mix(hash, item.items.length + 2);
+      else if (typeof item === "bigint") hash = mixText(mix(hash, -3), String(item));
+      else hash = mix(hash, item === undefined ? -4 : item === null ? -5 : item ? -6 : -7);
     }
   }
   return hash;

@@ -1,7 +1,7 @@
 // Which values belong to a type, and the type of each place in a value.
 
-import { decodePrimitive, type Type } from "../../../sandbox/js/wire.ts";
-import { COUNTERS, isRecord, isShape, Shape, textOf, type Value } from "./shape.ts";
+import { decodePrimitive, type Property, type Type } from "../../../sandbox/js/wire.ts";
+import { array, COUNTERS, isRecord, isShape, newVisit, Shape, textOf, type Value } from "./shape.ts";
 
 export const ANY: Type = { kind: "any" };
 export const NUMBER: Type = { kind: "number" };
@@ -24,7 +24,19 @@ export function iteratedType(members: Type[]): Type | undefined {
   return members.find((member) => member.kind === "set")?.element;
 }
 
+const isSeries = (value: Value): value is Shape => isShape(value) && value.kind === "series";
+
 const UNROLLED = new Shape("inner");
+
+/** A record's keys are mostly in the declared order, so the search starts at the key's own position. */
+function propertyAt(properties: Property[], keys: readonly string[], index: number): Property | undefined {
+  const key = keys[index];
+  for (let i = index; i < properties.length; i++) if (properties[i]!.name === key) return properties[i];
+  for (let i = Math.min(index, properties.length) - 1; i >= 0; i--) {
+    if (properties[i]!.name === key) return properties[i];
+  }
+  return undefined;
+}
 
 export class Types {
   readonly definitions: Type[];
@@ -40,8 +52,9 @@ export class Types {
   /** Looks through names and type parameters. */
   resolve(type: Type): Type {
     for (let steps = 0; steps < 50; steps++) {
-      if (type.kind === "named") type = this.definitions[type.definition]!;
-      else if (type.kind === "generic") type = type.constraint;
+      const { kind } = type;
+      if (kind === "named") type = this.definitions[type.definition]!;
+      else if (kind === "generic") type = type.constraint;
       else return type;
     }
     return ANY;
@@ -82,6 +95,11 @@ export class Types {
 
   /** The member of `declared` that the value belongs to. */
   #match(value: Value, declared: Type): Type | undefined {
+    if (
+      declared.kind === "number" ? typeof value === "number" : declared.kind === "string" && typeof value === "string"
+    ) {
+      return declared;
+    }
     const type = this.resolve(declared);
     if (type.kind === "any") return type;
     if (isShape(value)) {
@@ -107,17 +125,19 @@ export class Types {
     }
     if (type.kind === "union") {
       const element = isShape(value) && value.kind === "iterator" && iteratedType(type.members);
-      if (element) {
-        return value.items.every((item) => this.#match(item, element)) ? { kind: "array", element } : undefined;
-      }
-      for (const member of type.members) {
-        const found = this.#match(value, member);
+      if (element) return this.#match(array(value.items), { kind: "array", element });
+      for (let i = 0; i < type.members.length; i++) {
+        const found = this.#match(value, type.members[i]!);
         if (found) return found;
       }
       return undefined;
     }
     if (!isShape(value)) return this.#isPrimitiveOf(value, type) ? type : undefined;
-    if (!value.knot) return this.#holds(value, type) ? type : undefined;
+    if (value.knot) return this.#matchKnot(value, type);
+    return this.#holds(value, type) ? type : undefined;
+  }
+
+  #matchKnot(value: Shape, type: Type): Type | undefined {
     if (this.#assumed.some(([knot, its]) => knot === value && its === type)) return type;
     const known = this.#assumed.push([value, type]) - 1;
     if (this.#holds(value, type)) return type;
@@ -172,9 +192,7 @@ export class Types {
         if (shape.kind !== "array" || length < type.required || (!type.rest && length > type.elements.length)) {
           return false;
         }
-        if (shape.items.some((item, i) => i < type.elements.length && isShape(item) && item.kind === "series")) {
-          return false;
-        }
+        for (let i = 0; i < length && i < type.elements.length; i++) if (isSeries(shape.items[i])) return false;
         break;
       }
       case "typedArray":
@@ -186,18 +204,22 @@ export class Types {
           return index !== null && properties.every(({ optional }) => optional) &&
             this.#holds(new Shape("map", shape.items), { kind: "map", ...index });
         }
-        if (!isRecord(shape) || type.properties.some(({ name, optional }) => !optional && !shape.keys.includes(name))) {
-          return false;
+        if (!isRecord(shape)) return false;
+        const { keys } = shape;
+        const { properties, index } = type;
+        for (let i = 0; i < properties.length; i++) {
+          const { name, optional } = properties[i]!;
+          if (!optional && keys[i] !== name && !keys.includes(name)) return false;
         }
-        const declared = (key: string) => type.properties.some(({ name }) => name === key);
-        const { index } = type;
-        if (index && !shape.keys.every((key) => declared(key) || this.fitsAsText(key, index.key))) return false;
+        for (let i = 0; index && i < keys.length; i++) {
+          if (!propertyAt(properties, keys, i) && !this.fitsAsText(keys[i]!, index.key)) return false;
+        }
         break;
       }
       case "unsupported":
         // The fields that a stand-in lacks are as unknown as its methods.
         if (shape.kind !== "object" || shape.tag !== type.text) return false;
-        if (!shape.keys.every((key) => type.fields?.some(({ name }) => name === key))) return false;
+        for (let i = 0; i < shape.keys.length; i++) if (!propertyAt(type.fields ?? [], shape.keys, i)) return false;
         break;
       case "date":
         return shape.kind === "date" && typeof shape.items[0] === "number";
@@ -207,12 +229,20 @@ export class Types {
       default:
         return false;
     }
-    return shape.items.every((item, index) => {
+    const { items } = shape;
+    for (let index = 0; index < items.length; index++) {
+      const item = items[index];
       const itemType = this.itemType(shape, type, index);
-      if (itemType === undefined) return true;
-      if (!isShape(item) || item.kind !== "series") return this.#match(item, itemType);
-      return item.items.every((part, offset) => this.#match(part, this.itemType(shape, type, index + offset)!));
-    });
+      if (itemType === undefined) continue;
+      if (!isSeries(item)) {
+        if (!this.#match(item, itemType)) return false;
+        continue;
+      }
+      for (let offset = 0; offset < item.items.length; offset++) {
+        if (!this.#match(item.items[offset], this.itemType(shape, type, index + offset)!)) return false;
+      }
+    }
+    return true;
   }
 
   /** Nothing for an item that is not data of the caller's, such as the flags of a regular expression. */
@@ -231,9 +261,9 @@ export class Types {
       case "map":
         return index % 2 === 0 ? type.key : type.value;
       case "object":
-        return type.properties.find(({ name }) => name === shape.keys[index])?.type ?? type.index?.value ?? ANY;
+        return propertyAt(type.properties, shape.keys, index)?.type ?? type.index?.value ?? ANY;
       case "unsupported":
-        return type.fields?.find(({ name }) => name === shape.keys[index])?.type;
+        return propertyAt(type.fields ?? [], shape.keys, index)?.type;
       default:
         return ANY;
     }
@@ -241,22 +271,29 @@ export class Types {
 
   /** Every place below a small value of this type, parents first. */
   places(root: Shape, rootType: Type): Place[] {
+    return this.placesBelow([[root, rootType, 0]]);
+  }
+
+  /** As `places`, for several values. Each comes with the number of levels to leave out. */
+  placesBelow(roots: [Shape, Type, number][]): Place[] {
     const places: Place[] = [];
-    const seen = new Set<Shape>();
-    const visit = (holder: Shape, holderType: Type): void => {
-      if (seen.has(holder)) return;
-      seen.add(holder);
-      holder.items.forEach((item, index) => {
-        const type = this.itemType(holder, holderType, index);
-        if (type === undefined) return;
-        const resolved = this.resolve(type);
-        const actual = resolved.kind === "union" ? this.#memberOf(item, resolved) : resolved;
-        if (actual === undefined) return;
-        places.push({ holder, index, type, actual });
-        if (isShape(item)) visit(item, actual);
-      });
-    };
-    visit(root, this.resolve(rootType));
+    const visit = newVisit();
+    for (const root of roots) this.#gather(root[0], this.resolve(root[1]), root[2], visit, places);
     return places;
+  }
+
+  #gather(holder: Shape, holderType: Type, skipped: number, visit: number, places: Place[]): void {
+    holder.visit = visit;
+    const { items } = holder;
+    for (let index = 0; index < items.length; index++) {
+      const type = this.itemType(holder, holderType, index);
+      if (type === undefined) continue;
+      const item = items[index];
+      const resolved = this.resolve(type);
+      const actual = resolved.kind === "union" ? this.#memberOf(item, resolved) : resolved;
+      if (actual === undefined) continue;
+      if (skipped <= 0) places.push({ holder, index, type, actual });
+      if (isShape(item) && item.visit !== visit) this.#gather(item, actual, skipped - 1, visit, places);
+    }
   }
 }
