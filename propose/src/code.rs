@@ -1,5 +1,6 @@
 //! What the rules know about a file: its tree, its variables, their types, and what code may do.
 
+mod cost;
 mod effects;
 mod lambda;
 mod loops;
@@ -17,9 +18,11 @@ use faithful_translate::syntax::{Callable, Source, bare, bound, declaration, rea
 use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
 
+pub use self::cost::COSTLY;
+pub use self::effects::is_host;
 pub use self::lambda::{Condition, Lambda};
-pub use self::loops::ITERATING;
-pub use self::names::{capitalised, singular};
+pub use self::loops::{ITERATING, is_loop};
+pub use self::names::{capitalised, singular, uncapitalised};
 pub use self::tree::{Node, Tree};
 pub use self::types::{Shape, array_of};
 use crate::patch::Style;

@@ -5,6 +5,7 @@ mod filter_early_exit;
 mod find_to_map;
 mod group_in_one_pass;
 mod includes_to_set;
+mod loop_invariant_hoist;
 
 use swc_ecma_ast::{Expr, Stmt};
 
@@ -54,6 +55,6 @@ pub const TIERS: [&[Rule]; 2] = [
         find_to_map::RULE,
         group_in_one_pass::RULE,
     ],
-    // These turn a `filter` into a loop, which would hide it from the rules above.
-    &[filter_early_exit::LOOP],
+    // These move a scan or turn it into a loop, which would hide it from the rules above.
+    &[loop_invariant_hoist::RULE, filter_early_exit::LOOP],
 ];

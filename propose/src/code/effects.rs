@@ -14,7 +14,7 @@ use super::loops::ITERATING;
 use super::shapes::*;
 use super::{Code, Node, Scopes, Shape};
 
-pub const MUTATING: [&str; 13] = [
+const MUTATING: [&str; 13] = [
     "push",
     "pop",
     "shift",
@@ -29,6 +29,11 @@ pub const MUTATING: [&str; 13] = [
     "delete",
     "clear",
 ];
+
+/// Whether a method changes its receiver. Those of dates start with `set`.
+pub fn is_mutating(name: &str) -> bool {
+    MUTATING.contains(&name) || name.starts_with("set")
+}
 
 /// Methods that return a new array.
 const COPYING: [&str; 14] = [
@@ -53,16 +58,22 @@ const TOTAL: &str = "at charAt charCodeAt codePointAt endsWith get getDate getDa
     getUTCDate getUTCDay getUTCFullYear getUTCHours getUTCMonth has hasOwn hasOwnProperty includes indexOf is isArray \
     isFinite isInteger isNaN isSafeInteger join lastIndexOf localeCompare match normalize padEnd padStart replace search \
     startsWith substr substring test toLocaleLowerCase toLocaleUpperCase toLowerCase toString toUpperCase trim trimEnd \
-    trimStart valueOf toDateString";
+    trimStart valueOf toDateString compare getMinutes getSeconds getUTCMinutes UTC parseInt parseFloat fromCharCode";
 
 /// Methods that write nothing, but may throw.
-const PARTIAL: [&str; 7] = ["toFixed", "toPrecision", "toISOString", "repeat", "parse", "stringify", "with"];
+const PARTIAL: [&str; 5] = ["toISOString", "parse", "with", "matchAll", "formatToParts"];
+
+/// Methods that throw only on a bad argument, which a constant one is taken not to be.
+const CHECKING: [&str; 6] =
+    ["toFixed", "toPrecision", "repeat", "toLocaleString", "toLocaleDateString", "toLocaleTimeString"];
 
 /// How far calls of helpers are followed.
 const CALL_DEPTH: usize = 6;
 
 #[derive(Clone, Copy)]
 struct Leeway<'a> {
+    /// Whether `JSON.stringify` accepts every value of an expression's type.
+    is_json: &'a dyn Fn(Span) -> bool,
     may_throw: bool,
     callbacks_are_pure: bool,
     linked: Option<&'a Scopes<'a>>,
@@ -99,7 +110,7 @@ impl<'a> Scopes<'a> {
     }
 
     /// Whether a variable starts as a container that the function made, and so is no argument under another name.
-    fn is_own(&self, id: &Id) -> bool {
+    pub fn is_own(&self, id: &Id) -> bool {
         let seed = || {
             self.iteration(self.binding(id)?.owner.function()?)
                 .filter(|method| method.name == "reduce")?
@@ -135,12 +146,45 @@ impl<'a> Scopes<'a> {
                 Node::Expr(expr @ Expr::New(_)) => {
                     leeway.may_throw
                         || construction(expr).is_some_and(|(class, _)| matches!(class, "Set" | "Map" | "Date"))
+                        || expr.as_new().is_some_and(|new| {
+                            is_host(new) && self.are_constant(new.args.as_deref().unwrap_or_default())
+                        })
                 }
                 Node::Expr(expr @ (Expr::Call(_) | Expr::OptChain(_))) => {
                     call(expr).is_none_or(|(callee, arguments)| self.is_harmless_call(callee, arguments, span, leeway))
                 }
                 _ => true,
             })
+    }
+
+    fn are_constant(&self, arguments: &'a [ExprOrSpread]) -> bool {
+        arguments.iter().all(|argument| self.is_constant(&argument.expr))
+    }
+
+    /// Whether `expr` is written out in full, or names a constant that is.
+    pub fn is_constant(&self, expr: &'a Expr) -> bool {
+        let is_literal = |id: &Id| id.0 == "undefined" || self.value(id).is_some_and(|value| bare(value).is_lit());
+        self.free_variables(self.resolved(expr)).iter().all(is_literal)
+    }
+
+    /// Whether `expr` makes a regex that `test` and `exec` may advance.
+    pub fn keeps_position(&self, expr: &'a Expr) -> bool {
+        match (bare(expr), construction(expr)) {
+            (Expr::Lit(Lit::Regex(regex)), _) => regex.flags.contains(['g', 'y']),
+            (_, Some(("RegExp", given))) => given.get(1).is_some_and(|flags| {
+                self.tree.inside(self.resolved(flags)).filter_map(Node::expr).any(|part| match part {
+                    Expr::Lit(Lit::Str(flags)) => flags.value.to_string_lossy().contains(['g', 'y']),
+                    _ => !part.is_cond() && !self.is_choice(part),
+                })
+            }),
+            _ => false,
+        }
+    }
+
+    /// Whether `expr` is in the test of a `?:`.
+    fn is_choice(&self, expr: &'a Expr) -> bool {
+        let mut choices = self.tree.ancestors(expr).filter_map(|outer| outer.expr()?.as_cond());
+        choices.next().is_some_and(|choice| choice.test.span().contains(expr.span()))
     }
 
     /// Whether the type of `expr` can be believed when it says that there is a value.
@@ -173,12 +217,18 @@ impl<'a> Scopes<'a> {
         }
         match name {
             _ if global_name(&access.obj) == Some("Math") => name != "random",
-            _ if MUTATING.contains(&name) => self.is_local_to(&access.obj, span),
+            _ if is_mutating(name) => self.is_local_to(&access.obj, span),
             "reduce" | "reduceRight" => leeway.may_throw || arguments.len() > 1,
-            "test" => !matches!(self.resolved(&access.obj), Expr::Lit(Lit::Regex(regex)) if regex.flags.contains(['g', 'y']))
-                && construction(self.resolved(&access.obj)).is_none_or(|(_, given)| {
-                    given.get(1).is_none_or(|flags| matches!(flags, Expr::Lit(Lit::Str(flags)) if !flags.value.to_string_lossy().contains(['g', 'y'])))
-                }),
+            "test" | "exec" => !self.keeps_position(self.resolved(&access.obj)),
+            "stringify" => leeway.may_throw || arguments.iter().all(|value| (leeway.is_json)(value.expr.span())),
+            "format" => {
+                leeway.may_throw
+                    || self
+                        .resolved(&access.obj)
+                        .as_new()
+                        .is_some_and(|new| field_of(&new.callee, "NumberFormat").is_some())
+            }
+            _ if CHECKING.contains(&name) => leeway.may_throw || self.are_constant(arguments),
             "parse" if global_name(&access.obj) == Some("Date") => true,
             _ if PARTIAL.contains(&name) => leeway.may_throw,
             _ => COPYING.contains(&name) || ITERATING.contains(&name) || TOTAL.split(' ').any(|known| known == name),
@@ -192,13 +242,17 @@ impl<'a> Scopes<'a> {
             (Some(function), _) => self.is_harmless(function.into(), leeway),
             (_, Some(name)) if is_global(name) => {
                 matches!(&*name.sym, "String" | "Number" | "Boolean" | "parseInt" | "parseFloat" | "isNaN" | "isFinite")
+                    || leeway.may_throw
+                        && (name.sym.contains("codeURI") || matches!(&*name.sym, "structuredClone" | "BigInt"))
             }
             (_, Some(name)) if self.binding(&name.to_id()).is_some() => leeway.callbacks_are_pure,
             // An import. Linking has replaced its name by that of the declaration, at the same place.
             (_, Some(name)) => leeway.linked.is_some_and(|linked| {
                 let same_name = |node: &&Node| node.ident().is_some_and(|other| other.sym == name.sym);
                 let found = linked.tree.nodes.iter().filter(same_name).find_map(|node| linked.function(node.expr()?));
-                found.is_some_and(|function| linked.is_harmless(function.into(), Leeway { linked: None, ..leeway }))
+                found.is_some_and(|function| {
+                    linked.is_harmless(function.into(), Leeway { linked: None, is_json: &|_| false, ..leeway })
+                })
             }),
             _ => false,
         }
@@ -221,6 +275,12 @@ impl<'a> Scopes<'a> {
     }
 }
 
+/// Whether `new` makes a regex, or a formatter or collator of `Intl`.
+pub fn is_host(new: &NewExpr) -> bool {
+    global_name(&new.callee) == Some("RegExp")
+        || access(&new.callee).is_some_and(|class| global_name(&class.obj) == Some("Intl"))
+}
+
 fn assigned(node: Node) -> HashSet<Id> {
     match node {
         Node::Expr(expr) => reassigned(expr),
@@ -232,23 +292,51 @@ fn assigned(node: Node) -> HashSet<Id> {
 }
 
 impl<'a> Code<'a> {
-    fn leeway(&self, may_throw: bool) -> Leeway<'a> {
-        Leeway {
+    fn with_leeway(&self, may_throw: bool, judge: impl FnOnce(Leeway) -> bool) -> bool {
+        let is_json = |span| {
+            let value = self.tree.nodes.iter().filter_map(|node| node.expr()).find(|expr| expr.span() == span);
+            value.and_then(|value| self.type_of(value)).is_none_or(|text| self.is_json(&text, CALL_DEPTH))
+        };
+        judge(Leeway {
+            is_json: &is_json,
             may_throw,
             callbacks_are_pure: self.assumes(Named::PureCallbacks),
             linked: self.setting.linked,
             depth: CALL_DEPTH,
-        }
+        })
+    }
+
+    /// A type that nests deeper than `depth` may hold a cycle.
+    fn is_json(&self, text: &str, depth: usize) -> bool {
+        let is_plain = |shape: &Shape| match shape {
+            Shape::Array(element) => self.is_json(element, depth - 1),
+            Shape::Fields(fields) => fields.iter().all(|(_, field)| self.is_json(field, depth - 1)),
+            other => *other != Shape::Unknown,
+        };
+        let is_open = ["any", "unknown", "bigint"]
+            .iter()
+            .any(|word| text.split(|c: char| !c.is_alphanumeric()).any(|part| part == *word));
+        depth > 0 && !is_open && self.shapes(text).iter().all(is_plain)
+    }
+
+    /// Whether `node` writes nothing and calls no callback. It may throw.
+    pub fn is_pure(&self, node: impl Into<Node<'a>>) -> bool {
+        self.with_leeway(true, |leeway| self.is_harmless(node.into(), leeway))
+    }
+
+    /// Whether running `node` less often cannot be noticed.
+    pub fn is_optional(&self, node: impl Into<Node<'a>>) -> bool {
+        self.with_leeway(self.assumes(Named::NoThrow), |leeway| self.is_harmless(node.into(), leeway))
     }
 
     /// Whether running `node` more or less often cannot be noticed: it writes nothing, calls no callback and cannot throw.
     pub fn is_quiet(&self, node: impl Into<Node<'a>>) -> bool {
-        self.is_harmless(node.into(), self.leeway(false))
+        self.with_leeway(false, |leeway| self.is_harmless(node.into(), leeway))
     }
 
     /// Whether running the callback less often cannot be noticed. If the original is assumed to return, it did not throw.
     pub fn is_skippable(&self, callback: &'a Expr) -> bool {
-        self.is_harmless_function(callback, self.leeway(self.assumes(Named::NoThrow)))
+        self.with_leeway(self.assumes(Named::NoThrow), |leeway| self.is_harmless_function(callback, leeway))
     }
 
     fn calls_the_caller(&self, callee: &'a Expr, arguments: &'a [ExprOrSpread]) -> bool {
@@ -296,14 +384,11 @@ impl<'a> Code<'a> {
         // The caller's callback may change anything that the caller can reach.
         let is_callers = |node: &Node<'a>| {
             let Some((expr, id)) = node.expr().zip(node.ident().map(Ident::to_id)) else { return false };
-            let is_primitive = |shape: &Shape| {
-                matches!(shape, Shape::String | Shape::Word(_) | Shape::Number | Shape::Boolean | Shape::Nullish)
-            };
             let is_ours = id.1 == self.source.scope()
                 || self.binding(&id).is_none()
                 || self.is_own(&id)
                 || self.function(expr).is_some();
-            !is_ours && !self.shapes_of(expr).iter().all(is_primitive)
+            !is_ours && !self.is_primitive(expr)
                 || self
                     .binding(&id)
                     .and_then(|binding| binding.pattern)
@@ -333,7 +418,7 @@ impl<'a> Code<'a> {
                                     !self.is_fresh(&target.expr)
                                         && self.root(&target.expr).is_none_or(|root| !self.is_own(&root))
                                 }),
-                                name => name.is_none_or(|name| MUTATING.contains(&name)) && may_be_read(&access.obj),
+                                name => name.is_none_or(is_mutating) && may_be_read(&access.obj),
                             }
                         })
                     }

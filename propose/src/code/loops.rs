@@ -204,6 +204,11 @@ impl<'a> Code<'a> {
 
     /// Whether `expr` could be evaluated just before `anchor` instead: it always runs there, and nothing earlier shows.
     pub fn runs_first(&self, expr: &'a Expr, anchor: Node<'a>) -> bool {
+        self.is_unconditional(expr, anchor) && self.exists_before(&self.free_variables(expr), anchor)
+    }
+
+    /// Whether `anchor` always runs `expr`, and nothing that shows before it.
+    pub fn is_unconditional(&self, expr: &'a Expr, anchor: Node<'a>) -> bool {
         let mut inner = expr.span();
         let path = std::iter::once(Node::Expr(expr)).chain(self.tree.ancestors(expr));
         for outer in path.take_while(|outer| anchor.span().contains(outer.span()) && outer.function().is_none()) {
@@ -222,6 +227,6 @@ impl<'a> Code<'a> {
         }
         let mut earlier =
             self.tree.inside(anchor).filter_map(Node::expr).filter(|other| other.span().hi <= expr.span().lo);
-        earlier.all(|other| self.is_quiet(other)) && self.exists_before(&self.free_variables(expr), anchor)
+        earlier.all(|other| self.is_quiet(other))
     }
 }

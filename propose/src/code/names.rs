@@ -13,6 +13,11 @@ pub fn capitalised(word: &str) -> String {
     letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()
 }
 
+pub fn uncapitalised(word: &str) -> String {
+    let mut letters = word.chars();
+    letters.next().map(|first| first.to_lowercase().chain(letters).collect()).unwrap_or_default()
+}
+
 /// `None` if the word is not plainly a plural.
 pub fn singular(word: &str) -> Option<String> {
     let endings = [("ies", "y"), ("sses", "ss"), ("ches", "ch"), ("xes", "x"), ("uses", "us"), ("s", "")];

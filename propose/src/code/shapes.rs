@@ -92,6 +92,22 @@ pub fn is_empty_array(expr: &Expr) -> bool {
     bare(expr).as_array().is_some_and(|array| array.elems.is_empty())
 }
 
+/// `xs` in `[...xs]`, `xs.slice()` and `Array.from(xs)`.
+pub fn copied(expr: &Expr) -> Option<&Expr> {
+    match (bare(expr), method_call(expr)) {
+        (Expr::Array(array), _) => match &array.elems[..] {
+            [Some(only)] if only.spread.is_some() => Some(&only.expr),
+            _ => None,
+        },
+        (_, Some(method)) if !method.is_optional => match (method.name, &method.arguments[..]) {
+            ("slice", []) => Some(method.receiver),
+            ("from", [source]) if global_name(method.receiver) == Some("Array") => Some(source),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
 /// The class and arguments of `new Map(…)` and the like.
 pub fn construction(expr: &Expr) -> Option<(&str, Vec<&Expr>)> {
     let call = bare(expr).as_new()?;

@@ -50,6 +50,13 @@ impl<'a> Code<'a> {
         shapes.iter().any(is_array) && shapes.iter().all(|shape| is_array(shape) || *shape == Shape::Nullish)
     }
 
+    pub fn is_primitive(&self, expr: &'a Expr) -> bool {
+        let is_primitive = |shape: &Shape| {
+            matches!(shape, Shape::String | Shape::Word(_) | Shape::Number | Shape::Boolean | Shape::Nullish)
+        };
+        self.shapes_of(expr).iter().all(is_primitive)
+    }
+
     /// A type for the elements of `array`, which is always right for a path even when nothing is known.
     pub fn element_type(&self, array: &'a Expr) -> Option<String> {
         let queried = || {

@@ -2,7 +2,7 @@
 
 use swc_ecma_ast::*;
 
-use super::effects::MUTATING;
+use super::effects::is_mutating;
 use super::shapes::*;
 use super::{Node, Scopes};
 
@@ -64,10 +64,7 @@ impl<'a> Scopes<'a> {
     fn is_mutated_by(&self, member: &'a Expr) -> bool {
         let is_called =
             self.tree.user(member).and_then(Node::expr).and_then(call).is_some_and(|(callee, _)| same(callee, member));
-        is_called
-            && access(member)
-                .and_then(|access| access.prop.as_ident())
-                .is_none_or(|name| MUTATING.contains(&&*name.sym))
+        is_called && access(member).and_then(|access| access.prop.as_ident()).is_none_or(|name| is_mutating(&name.sym))
     }
 
     fn is_read_by(&self, callee: &'a Expr, arguments: &'a [ExprOrSpread], argument: &'a Expr) -> bool {
@@ -77,7 +74,20 @@ impl<'a> Scopes<'a> {
             return is_own_check
                 || matches!(
                     name,
-                    "keys" | "values" | "entries" | "hasOwn" | "stringify" | "isArray" | "from" | "concat"
+                    "keys"
+                        | "values"
+                        | "entries"
+                        | "hasOwn"
+                        | "stringify"
+                        | "isArray"
+                        | "from"
+                        | "concat"
+                        | "match"
+                        | "matchAll"
+                        | "replace"
+                        | "replaceAll"
+                        | "search"
+                        | "split"
                 );
         }
         // A helper declared at the top level, which cannot be one that is being looked at already unless it recurses.

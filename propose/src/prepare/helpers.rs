@@ -7,11 +7,11 @@ use swc_ecma_visit::VisitWith;
 
 use super::recursion::{own_calls, passed_along};
 use crate::code::shapes::*;
-use crate::code::{Code, ITERATING, Node};
+use crate::code::{COSTLY, Code, ITERATING, Node};
 use crate::patch::{END, Edit, Patch};
 use crate::rules::Editable;
 
-/// Only a helper with one of these in it can help a rule.
+/// Only a helper with one of these in it, or a costly one that is called in a loop, can help a rule.
 const SIGNS: [&str; 9] = ["find", "filter", "some", "every", "includes", "ndexOf", "===", "...", "concat"];
 
 pub struct Helper<'a, 'c> {
@@ -65,7 +65,8 @@ impl<'a, 'c> Helper<'a, 'c> {
             && !function.is_generator()
             && !uses_its_call
             && !function.span().contains(callee.span());
-        (is_plain && SIGNS.iter().any(|sign| text.contains(sign))).then_some(Self {
+        let is_repeated = || code.cost(function) >= COSTLY && !code.loops(callee).is_empty();
+        (is_plain && (SIGNS.iter().any(|sign| text.contains(sign)) || is_repeated())).then_some(Self {
             code,
             name,
             function,

@@ -106,6 +106,7 @@ rule_tests! {
     accumulating_spread: Some("accumulating-spread"),
     group_in_one_pass: Some("group-in-one-pass"),
     filter_early_exit: Some("filter-early-exit"),
+    loop_invariant_hoist: Some("loop-invariant-hoist"),
     composition: None
 }
 
