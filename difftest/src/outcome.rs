@@ -139,6 +139,8 @@ pub enum Doubt {
     Uncomparable { what: String },
     #[error("the original uses `{name}`, which the sandbox does not have")]
     MissingGlobal { name: String },
+    #[error("some inputs reach {}, which is not installed; install the project's dependencies", list(.modules))]
+    AbsentImport { modules: Vec<String> },
     #[error("the top-level code of the {side} {reason}")]
     Unloadable { side: String, reason: String },
     /// The rewrite may crash on these calls, but nothing is required unless the original ends.

@@ -49,6 +49,7 @@ pub(crate) fn run(job: &Job, request: &Optimize) -> Result<Optimized> {
 }
 
 pub(crate) fn search(job: &Job, request: &Optimize, function: Function, destination: Destination) -> Result<Optimized> {
+    function.unit.completeness()?;
     let started = Instant::now();
     let given = request.rigour.proof.as_deref().map(GivenProof::read).transpose()?;
     job.with_workers(|workers| {

@@ -40,6 +40,7 @@ pub(crate) fn run(job: &Job, sweep: &Sweep) -> Result<Swept> {
         job.go_on()?;
         let function = tree.load(&lead.file, &lead.name);
         let function = function.and_then(|it| it.impurity().map_or(Ok(it), |impurity| Err(impurity.about("impure"))));
+        let function = function.and_then(|it| Ok(it.unit.completeness().map(|()| it)?));
         let function = match function {
             Ok(function) => function,
             Err(reason) => {

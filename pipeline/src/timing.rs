@@ -18,6 +18,7 @@ pub(crate) fn run(job: &Job, target: &Target, rewrite: &Path, stopwatch: &Stopwa
     let tree = Tree::on_disk(&job.repo)?;
     let function = tree.load(&tree.name(&target.file), &target.function)?;
     let rewrite = tree.load(&tree.name(rewrite), &target.function)?;
+    function.unit.completeness().and(rewrite.unit.completeness())?;
     if let Some(impurity) = rewrite.impurity() {
         return Err(impurity.about("the rewrite is impure"));
     }

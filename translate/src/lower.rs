@@ -113,6 +113,9 @@ fn together<const N: usize>(units: [&Unit; N], given: &Given<'_>) -> Result<(Mod
         let (code, _, help) = code.describe();
         Refusal { code, message: message.into(), help, file, line }
     };
+    if let Some(at) = units.iter().find_map(|unit| Some(unit.locate(unit.absent()?.0))) {
+        return Err(Refusals(vec![refusal(Code::AbsentImport, "this uses a package that is not installed", at)]));
+    }
     for _ in 0..MOST_PASSES {
         common.opaques.take();
         let mut refusals = Vec::new();

@@ -37,13 +37,26 @@ export function guestRuntime(slots: number) {
     depth: 0,
     deepest: 0,
     widest: 0,
-    /** The type of a stand-in that was asked for more than it has. */
+    /** The type of a stand-in that was asked for more than it has, or `import` and a module that is not installed. */
     lacked: "",
   };
   const hits = new Uint32Array(slots);
   const burn = (amount: number): void => {
     if ((meter.fuel -= amount) < 0) throw OUT_OF_FUEL;
   };
+
+  /** Ends the run, even if the code catches what is thrown. */
+  const stop = (lacked: string): never => {
+    meter.lacked = lacked;
+    meter.fuel = -1;
+    throw OUT_OF_FUEL;
+  };
+  // Where a script uses what it imports from such a module, it reads the module's name from this.
+  const absent = new Trap(
+    {},
+    { __proto__: null, get: (_, name: string) => stop(`import ${name}`) } as ProxyHandler<object>,
+  );
+  defineProperty(globalThis, "unavailableImport", { value: absent });
 
   // In the order of the names that the instrumenter gives them.
   const hooks = [
@@ -184,11 +197,7 @@ export function guestRuntime(slots: number) {
 
     /** Its fields can be read and written. A real instance could answer anything else in any way, so that ends the run. */
     standIn(fields: Record<string | symbol, unknown>, type: string): object {
-      const lack = (): never => {
-        meter.lacked = type;
-        meter.fuel = -1;
-        throw OUT_OF_FUEL;
-      };
+      const lack = () => stop(type);
       const traps = { __proto__: null } as Record<string, unknown>;
       for (let i = 0; i < operations.length; i++) traps[operations[i]!] = lack;
       traps.get = (_: object, key: string) => getOwnPropertyDescriptor(fields, key) ? fields[key] : lack();

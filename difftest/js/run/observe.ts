@@ -6,7 +6,7 @@ import { Builder, type Home } from "./build.ts";
 import type { Callable } from "./guest.ts";
 import { Camera, className, TOO_LARGE, type Traits } from "./snapshot.ts";
 
-/** Why a run has no ending. `lack`: it needs more than a stand-in has. */
+/** Why a run has no ending. `lack`: it needs more than a stand-in has, or a package that is not installed. */
 export type Stuck = "fuel" | "time" | "stack" | "memory" | "lack";
 
 export interface CallbackCall {
@@ -39,7 +39,7 @@ export interface Observation {
   spent: number;
   /** Something in a result that cannot be compared. */
   opaque: string | undefined;
-  /** A global that the code needs and the sandbox lacks, or the type of the stand-in that it is stuck on. */
+  /** A global that the code needs and the sandbox lacks, or what it lacks if it is stuck on that. */
   missing: string | undefined;
   callbackThrew: boolean;
   /** A result holds a function for which the input has no arguments. */

@@ -45,7 +45,7 @@ export class Pair {
   readonly precondition: Side | undefined;
   /** Fuel burnt so far. */
   spent = 0;
-  /** The types whose stand-ins were not enough for some run. */
+  /** What some run needed and did not have: more than the stand-in for a type, or `import` and a module. */
   readonly lacked = new Set<string>();
   #plainRewrite: Side | undefined;
 
@@ -129,6 +129,7 @@ export class Pair {
     const side = new Side(role, this.codes[role]!, "plain");
     const started = cpuMs();
     const seen = side.run(source, { fuel: Infinity, ms }, this.detail);
+    if (seen.stuck === "lack") this.lacked.add(seen.missing!);
     return { seen, ms: cpuMs() - started };
   }
 }

@@ -32,6 +32,7 @@ export type Doubt =
   | { doubt: "unbuildable"; types: string[] }
   | { doubt: "uncomparable"; what: string }
   | { doubt: "missingGlobal"; name: string }
+  | { doubt: "absentImport"; modules: string[] }
   | { doubt: "unloadable"; side: string; reason: string }
   | { doubt: "unsettled"; calls: string }
   | { doubt: "unsteady" };

@@ -58,6 +58,8 @@ export function search(pair: Pair, { seed, inputs }: Budget): Search {
 /** Why a search that found no difference says nothing. */
 export function doubtOf({ pair, domain, doubt, returned, thrown }: Search): Doubt | undefined {
   if (domain.overloads.length === 0) return { doubt: "unbuildable", types: [...domain.unbuilt] };
+  const modules = [...pair.lacked].flatMap((it) => /^import (.*)/s.exec(it)?.[1] ?? []);
+  if (modules.length > 0) return { doubt: "absentImport", modules };
   if (pair.lacked.size > 0) return { doubt: "unbuildable", types: [...pair.lacked] };
   if (doubt || returned > 0) return doubt;
   const example = thrown ? printEnding(thrown, 0) : null;

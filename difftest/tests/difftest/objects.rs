@@ -40,3 +40,13 @@ fn an_instance_is_tested_as_far_as_its_public_fields_go() {
 fn an_overloaded_callback_is_built_if_its_results_agree() {
     case("set: { (n: number): void; (s: string): void }", "set(1)", "set('1')").difference();
 }
+
+#[test]
+fn an_input_that_reaches_an_absent_package_never_agrees() {
+    let verdict = |original, rewrite| case("n: number", original, rewrite).verdict();
+    let absent = Verdict::Inconclusive(Doubt::AbsentImport { modules: vec!["gone".into()] });
+    let hidden = "try { if (n === 7) typeof unavailableImport.gone } catch {} return 1";
+    assert_eq!(verdict(hidden, hidden), absent);
+    assert_eq!(verdict("return 1", hidden), absent);
+    assert!(matches!(verdict(hidden, "return n === 8 ? 2 : 1"), Verdict::Differ(_)));
+}

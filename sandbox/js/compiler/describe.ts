@@ -77,7 +77,11 @@ export class Describer {
   /** How many of those are stand-ins. */
   #standIns = 0;
 
-  constructor(program: TS.Program) {
+  /** The words of the function's own file. */
+  readonly #words: Set<string>;
+
+  constructor(program: TS.Program, text: string) {
+    this.#words = new Set(text.match(/[\w$]+/g));
     this.#program = program;
     this.#checker = program.getTypeChecker();
   }
@@ -112,7 +116,8 @@ export class Describer {
     }
     const isTooFar = this.#open.size > MAX_DEPTH || this.#done.size > (this.#standIns > 0 ? MAX_TYPES / 4 : MAX_TYPES);
     if (isTooFar && type.flags & (TypeFlags.Object | TypeFlags.Intersection | TypeFlags.Instantiable)) {
-      return this.#standIn(type, []);
+      // Of the thousands of types that a framework's class leads to, a function uses the few that it names.
+      return this.#standIn(type, type.getProperties().filter((it) => isPublicField(it) && this.#words.has(it.name)));
     }
 
     this.#open.set(type, undefined);

@@ -44,7 +44,7 @@ export function findSignature(compiled: Compiled, name: string): Found | undefin
   }
   if (calls.length === 0) return undefined;
 
-  const describer = new Describer(compiled.program);
+  const describer = new Describer(compiled.program, declaration?.getSourceFile().text ?? "");
   const overloads = calls.map((call) => describer.overload(call));
   if (receiver) {
     const self = { name: "this", type: describer.fieldsOf(receiver), optional: false, rest: false };

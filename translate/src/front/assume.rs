@@ -124,6 +124,7 @@ pub(crate) fn precondition(unit: &Unit, expressions: &[String]) -> Result<Unit, 
         if let Some(unknown) = unknown {
             return Err(refuse(format!("`{unknown}` is not a parameter, a name in {} or a pure built-in", home.name)));
         }
+        alone.completeness().map_err(|error| refuse(error.to_string()))?;
         alone.purity().map_err(|impurity| refuse(impurity.message))?;
     }
     load(expressions)

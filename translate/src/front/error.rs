@@ -50,6 +50,12 @@ pub enum Error {
     Assumption { expression: String, cause: String, parameters: String },
 }
 
+impl Error {
+    pub(crate) fn is_absent_package(&self) -> bool {
+        matches!(self, Self::Unresolved { specifier, .. } if !specifier.starts_with(['.', '/']))
+    }
+}
+
 fn suggestion(nearest: &[String]) -> String {
     if nearest.is_empty() {
         "this file declares no top-level function or method; check the path".into()

@@ -147,8 +147,15 @@ impl Linker {
     fn stand_in(&mut self, foreign: Foreign) -> Meaning {
         let ident =
             Ident::new("unavailableImport".into(), Span::default(), SyntaxContext::empty().apply_mark(Mark::new()));
+        // The tester has a global of this name, which ends any run that reads from it and names the module.
+        let value = match &foreign {
+            Foreign::Broken(Error::Unresolved { specifier, .. }) => {
+                member(ident.clone().into(), specifier, Span::default())
+            }
+            _ => ident.clone().into(),
+        };
         self.foreign.insert(ident.to_id(), foreign);
-        Meaning::Value(ident.into())
+        Meaning::Value(value)
     }
 
     fn whole(&self, module: usize) -> Meaning {

@@ -30,6 +30,8 @@ pub(crate) struct Verdict {
     /// In execution order.
     pub items: Vec<ItemId>,
     pub impurity: Option<Impurity>,
+    /// The first use, during a call, of a package that is not installed.
+    pub absent: Option<(Span, Error)>,
     /// Each top-level statement that writes to what another made, with that other.
     pub initial_writes: Vec<(Span, Span)>,
 }
@@ -53,11 +55,17 @@ pub(crate) fn judge(linker: &mut Linker, target: &Id) -> Result<Verdict, Error> 
         let running = own.iter().chain(&others).chain(&helpers).copied().collect();
         let findings = Findings::of(linker, &running, target, &public);
 
-        let mut impurity = None;
+        let (mut impurity, mut absent) = (None, None);
         let mut reads = Reads::new();
         let (mut owners, mut initial_writes) = (BTreeSet::new(), Vec::new());
         for finding in findings.all.iter().filter(is_own) {
-            impurity = impurity.or(findings.objection(linker, finding)?);
+            match findings.objection(linker, finding) {
+                // A call may not get that far. Loading the module always does, and a missing file is a mistake.
+                Err(error) if finding.phase == Phase::Call && error.is_absent_package() => {
+                    absent.get_or_insert((finding.span, error));
+                }
+                objection => impurity = impurity.or(objection?),
+            }
             match (&finding.event, finding.phase) {
                 (Event::Read(object, key), _) => {
                     reads.entry(*object).or_default().push((key, finding));
@@ -71,14 +79,20 @@ pub(crate) fn judge(linker: &mut Linker, target: &Id) -> Result<Verdict, Error> 
                 _ => {}
             }
         }
-        if findings.is_partial {
+        // Where the other code is too much to run, its text can still show that nothing patches a class or a function.
+        let is_unpatched = |(object, reads): (&usize, &Vec<(&Key, &Finding)>)| {
+            let (state, names) = (&findings.states[object], names_of(linker, findings.states[object].owner));
+            let is_assigned = |key: &Key| suspects.as_ref().is_none_or(|all| all.may_assign(&others, &names, key));
+            state.is_code && !reads.iter().any(|(key, _)| is_assigned(key))
+        };
+        if findings.is_partial || findings.may_miss_writes && !reads.iter().all(is_unpatched) {
             let message = "this reaches too much interlinked module state to tell whether it is pure".into();
             let help = "move the computation to a function that takes and returns plain data, and name that";
             let span = linker.item(roots[0]).span();
             impurity.get_or_insert_with(|| objection(linker, span, "purity_unknown", message, help));
         }
         if impurity.is_some() || owners.is_empty() {
-            return Ok(Verdict { items, impurity, initial_writes });
+            return Ok(Verdict { items, impurity, absent, initial_writes });
         }
 
         let before = (roots.len(), others.len(), helpers.len());
@@ -113,7 +127,7 @@ pub(crate) fn judge(linker: &mut Linker, target: &Id) -> Result<Verdict, Error> 
             }
         }
         if impurity.is_some() || before == (roots.len(), others.len(), helpers.len()) {
-            return Ok(Verdict { items, impurity, initial_writes });
+            return Ok(Verdict { items, impurity, absent, initial_writes });
         }
     }
 }

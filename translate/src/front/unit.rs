@@ -32,6 +32,7 @@ struct Loaded {
     snapshot: Snapshot,
     assumptions: Vec<String>,
     impurity: Option<Impurity>,
+    absent: Option<(Span, Error)>,
     initial_writes: Vec<(Span, Span)>,
 }
 
@@ -66,6 +67,7 @@ impl Unit {
             snapshot: linker.snapshot(),
             assumptions: Vec::new(),
             impurity: verdict.impurity,
+            absent: verdict.absent,
             initial_writes: verdict.initial_writes,
         };
         loaded.assumptions = loaded.tags()?;
@@ -127,6 +129,16 @@ impl Unit {
 
     pub fn purity(&self) -> Result<(), Impurity> {
         self.0.impurity.clone().map_or(Ok(()), Err)
+    }
+
+    /// An error if some call may reach a package that is not installed. Such a function can only be tested, and only
+    /// on the inputs that do not get there.
+    pub fn completeness(&self) -> Result<(), Error> {
+        self.absent().map_or(Ok(()), |(_, error)| Err(error.clone()))
+    }
+
+    pub(crate) fn absent(&self) -> Option<&(Span, Error)> {
+        self.0.absent.as_ref()
     }
 
     /// A function with the same parameters, in the same scope, that tells whether all `expressions` hold.

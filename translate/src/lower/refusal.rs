@@ -43,6 +43,8 @@ codes! {
         "write to a copy of the argument";
     ChangingCollection "changing_collection" "a `Map` or `Set` that gains or loses entries while a loop walks it"
         "loop over a copy, as in `[...set]`";
+    AbsentImport "absent_import" "a package that is not installed"
+        "install the project's dependencies";
     TooComplex "too_complex" "code or data past the limits of size and nesting"
         "check a smaller function";
 }

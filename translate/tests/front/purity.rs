@@ -221,5 +221,21 @@ fn a_missing_import_matters_only_when_it_is_used() {
     let text = "import { gone } from 'absent'; class A { a() { return 1 } b() { return gone() } }
         const f = () => new A().a(); const g = () => new A().b();";
     assert_eq!(Unit::from_text("a.ts", text, "f").unwrap().purity(), Ok(()));
-    assert!(matches!(Unit::from_text("a.ts", text, "g"), Err(Error::Unresolved { .. })));
+    assert_eq!(Unit::from_text("a.ts", text, "f").unwrap().completeness(), Ok(()));
+    assert!(matches!(Unit::from_text("a.ts", text, "g").unwrap().completeness(), Err(Error::Unresolved { .. })));
+    for needed in [text.replace("'absent'", "'./absent'"), text.replace("() => new A().b()", "gone(() => 1)")] {
+        assert!(matches!(Unit::from_text("a.ts", &needed, "g"), Err(Error::Unresolved { .. })), "{needed}");
+    }
+}
+
+#[test]
+fn a_class_constant_is_pure_even_if_the_rest_of_the_class_is_too_much_to_run() {
+    let methods = (0..150).map(|n| format!("m{n}(x) {{ return x[x.k] = x.f({{ a: x[x.k], g: () => new Path(x) }}) }}"));
+    let class = format!("export class Path {{ static LINE = 1; {} }}", methods.collect::<String>());
+    let purity = |rest: &str| {
+        let text = format!("{class} export const f = (kind) => kind === Path.LINE; {rest}");
+        Unit::from_text("a.ts", &text, "f").unwrap().purity().map_err(|impurity| impurity.code)
+    };
+    assert_eq!(purity(""), Ok(()));
+    assert_eq!(purity("export const patch = (k) => { Path[k] = 2 };"), Err("purity_unknown"));
 }

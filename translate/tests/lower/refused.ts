@@ -1,5 +1,12 @@
 // oxlint-disable no-unused-vars -- a refused declaration counts even if nothing reads it
 
+// @ts-expect-error -- it is not installed
+import { gone } from "absent";
+
+export function incomplete(x: number) {
+  return x > 0 ? gone(x) : x; // absent_import
+}
+
 export function several(xs: number[]) {
   const parsed = JSON.parse("1"); // unsupported_builtin
   const box = { get size() { return 1; } }; // unsupported_syntax

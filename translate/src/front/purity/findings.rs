@@ -25,6 +25,8 @@ pub(super) struct State {
     pub is_regex: bool,
     /// Code that is handed it has nothing to change.
     pub is_inert: bool,
+    /// A function, a class, a prototype, or an object that holds nothing but functions.
+    pub is_code: bool,
 }
 
 pub(super) struct Findings {
@@ -33,6 +35,8 @@ pub(super) struct Findings {
     pub unread: Vec<Id>,
     /// The analysis ran out of work, so that something may be missing.
     pub is_partial: bool,
+    /// It ran out later, in the other code. What the target does is all there.
+    pub may_miss_writes: bool,
 }
 
 impl Findings {
@@ -56,16 +60,22 @@ impl Findings {
         }
         machine.settle();
         machine.add_frame(Code::Caller(target), None, Phase::Call);
+        machine.settle();
+        let (is_partial, mut all) = (machine.is_exhausted(), noted(&machine));
         for id in public {
             machine.add_frame(Code::Caller(id), None, Phase::Other);
         }
         machine.settle();
-
-        let all = machine.frames.iter().flat_map(|frame| {
-            frame.events.iter().map(|(span, event)| Finding { phase: frame.phase, span: *span, event: event.clone() })
-        });
-        let mut all: Vec<_> = all.collect();
+        let may_miss_writes = machine.is_exhausted();
+        // A frame that is cut short forgets what it did before.
+        all.retain(|_| may_miss_writes);
+        all.extend(noted(&machine));
         all.sort_by_key(|finding| (finding.span.is_dummy(), finding.span.lo));
+        let prototypes: HashSet<_> = (machine.objects.iter())
+            .flat_map(|object| [Key::Prototype, "prototype".into()].map(|key| object.fields.get(&key)))
+            .flat_map(|held| held.map(objects).unwrap_or_default())
+            .collect();
+        let is_function = |object: usize| matches!(machine.objects[object].kind, Kind::Closure { .. } | Kind::Bound);
         let states = machine.objects.iter().enumerate().filter_map(|(index, object)| {
             let Phase::Init(owner) = object.phase else { return None };
             let is_inert = matches!(
@@ -73,9 +83,13 @@ impl Findings {
                 Kind::Closure { .. } | Kind::Bound | Kind::Regex { global: false, sticky: false }
             );
             let is_regex = matches!(object.kind, Kind::Regex { .. });
-            Some((index, State { owner, id: object.id.clone(), is_regex, is_inert }))
+            let is_namespace = matches!(object.kind, Kind::Plain)
+                && !object.fields.is_empty()
+                && object.fields.values().all(|held| !held.is_empty() && objects(held).into_iter().all(is_function));
+            let is_code = is_function(index) || prototypes.contains(&index) || is_namespace;
+            Some((index, State { owner, id: object.id.clone(), is_regex, is_inert, is_code }))
         });
-        Self { all, states: states.collect(), is_partial: machine.is_exhausted(), unread: machine.unread }
+        Self { all, states: states.collect(), is_partial, may_miss_writes, unread: machine.unread }
     }
 
     /// The state as the user knows it.
@@ -143,6 +157,13 @@ impl Findings {
         };
         Ok(Some(objection(linker, finding.span, code, message, help)))
     }
+}
+
+fn noted(machine: &Machine) -> Vec<Finding> {
+    let all = machine.frames.iter().flat_map(|frame| {
+        frame.events.iter().map(|(span, event)| Finding { phase: frame.phase, span: *span, event: event.clone() })
+    });
+    all.collect()
 }
 
 pub(super) fn place(linker: &Linker, span: Span) -> (String, usize) {

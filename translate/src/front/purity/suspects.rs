@@ -5,7 +5,8 @@ use std::collections::{BTreeSet, HashSet};
 use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
 
-use crate::front::link::{ItemId, Linker};
+use super::heap::Key;
+use crate::front::link::{ItemId, Linker, static_key};
 use crate::front::module::Export;
 use crate::front::names::{EachIdent, declared_in};
 
@@ -22,9 +23,71 @@ pub(super) fn names_of(linker: &Linker, item: ItemId) -> Vec<Id> {
 struct Mentions {
     bindings: HashSet<Id>,
     properties: HashSet<String>,
+    /// The properties that its functions assign, change or delete.
+    assigned: HashSet<String>,
+    /// The names of the objects in which they do so under a computed key.
+    indexed: HashSet<String>,
+    /// How many functions enclose the node that is being visited.
+    depth: usize,
+}
+
+impl Mentions {
+    fn note_target(&mut self, target: Option<&MemberExpr>) {
+        let Some(access) = target.filter(|_| self.depth > 0) else { return };
+        match static_key(&access.prop) {
+            Some(name) => self.assigned.extend([name]),
+            None => self.indexed.extend(access.obj.as_ident().map(|name| name.sym.to_string())),
+        }
+    }
+
+    fn inside(&mut self, function: &impl VisitWith<Self>) {
+        self.depth += 1;
+        function.visit_children_with(self);
+        self.depth -= 1;
+    }
 }
 
 impl Visit for Mentions {
+    fn visit_function(&mut self, function: &Function) {
+        self.inside(function);
+    }
+
+    fn visit_arrow_expr(&mut self, arrow: &ArrowExpr) {
+        self.inside(arrow);
+    }
+
+    fn visit_class_member(&mut self, member: &ClassMember) {
+        self.inside(member);
+    }
+
+    fn visit_getter_prop(&mut self, getter: &GetterProp) {
+        self.inside(getter);
+    }
+
+    fn visit_setter_prop(&mut self, setter: &SetterProp) {
+        self.inside(setter);
+    }
+
+    fn visit_simple_assign_target(&mut self, target: &SimpleAssignTarget) {
+        self.note_target(target.as_member());
+        target.visit_children_with(self);
+    }
+
+    fn visit_pat(&mut self, pattern: &Pat) {
+        self.note_target(pattern.as_expr().and_then(|target| target.as_member()));
+        pattern.visit_children_with(self);
+    }
+
+    fn visit_update_expr(&mut self, update: &UpdateExpr) {
+        self.note_target(update.arg.as_member());
+        update.visit_children_with(self);
+    }
+
+    fn visit_unary_expr(&mut self, unary: &UnaryExpr) {
+        self.note_target(unary.arg.as_member().filter(|_| unary.op == UnaryOp::Delete));
+        unary.visit_children_with(self);
+    }
+
     fn visit_ident(&mut self, ident: &Ident) {
         self.bindings.insert(ident.to_id());
     }
@@ -134,6 +197,14 @@ impl Suspects {
                 return names;
             }
         }
+    }
+
+    /// Whether a function in one of `items` assigns `key` of any object, or a computed key of one of `holders`.
+    pub fn may_assign(&self, items: &BTreeSet<ItemId>, holders: &[Id], key: &Key) -> bool {
+        self.items.iter().filter(|(item, _)| items.contains(item)).any(|(_, Mentions { assigned, indexed, .. })| {
+            let by_name = if let Key::Name(name) = key { assigned.contains(&**name) } else { !assigned.is_empty() };
+            by_name || holders.iter().any(|holder| indexed.contains(&*holder.0))
+        })
     }
 
     /// Whether code outside the file can use `id`. A name that nothing in the file uses must be meant for such code.
