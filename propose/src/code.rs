@@ -19,8 +19,8 @@ use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
 
 pub use self::cost::COSTLY;
-pub use self::effects::is_host;
-pub use self::lambda::{Condition, Lambda};
+pub use self::effects::{is_host, is_mutating};
+pub use self::lambda::{Condition, Lambda, paths};
 pub use self::loops::{ITERATING, is_loop};
 pub use self::names::{capitalised, singular, uncapitalised};
 pub use self::tree::{Node, Tree};

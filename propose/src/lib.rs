@@ -71,7 +71,11 @@ pub fn candidates(unit: &Unit, assumptions: &Assumptions, types: &mut dyn Types)
         let mut steps = search.run(unit.text());
         let Some(best) = steps.pop() else { return Vec::new() };
         let names: Vec<_> = best.rules.iter().map(|rule| rule.name).unique().collect();
+        // The later tiers gain less, and may cost the proof of what the first has found.
+        let is_major =
+            |draft: &&Draft| draft.rules.iter().all(|rule| rules::TIERS[0].iter().any(|first| first.why == rule.why));
         let mut drafts = vec![best];
+        drafts.extend(steps.iter().rfind(is_major).cloned());
         drafts.extend(Search { alternative: true, ..search }.run(unit.text()).pop());
         if names.len() > 1 {
             drafts.extend(

@@ -18,7 +18,7 @@ pub fn moves<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Vec<Patch<'a>> {
     moves.extend(editable.stmts().filter_map(|stmt| locals::split_return(code, stmt)));
     moves.extend(editable.calls().filter_map(|method| helpers::spell_out(code, &method)));
     let helpers = helpers::called_by(code, editable);
-    moves.extend(helpers.iter().filter_map(|helper| helper.inline()));
+    moves.extend(helpers.iter().filter_map(|helper| helper.inline().or_else(|| helper.inline_body())));
     moves.extend(helpers.iter().filter_map(|helper| helper.move_inside(editable)));
     moves.extend(recursion::into_local(code, editable));
     moves

@@ -1,11 +1,15 @@
 //! The rules, in the order in which they are tried.
 
 mod accumulating_spread;
+mod chain_fusion;
 mod filter_early_exit;
 mod find_to_map;
 mod group_in_one_pass;
 mod includes_to_set;
 mod loop_invariant_hoist;
+mod shift_unshift_queue;
+mod skip_needless_work;
+mod sort_key_precompute;
 
 use swc_ecma_ast::{Expr, Stmt};
 
@@ -56,5 +60,16 @@ pub const TIERS: [&[Rule]; 2] = [
         group_in_one_pass::RULE,
     ],
     // These move a scan or turn it into a loop, which would hide it from the rules above.
-    &[loop_invariant_hoist::RULE, filter_early_exit::LOOP],
+    &[
+        shift_unshift_queue::PREPENDING,
+        shift_unshift_queue::CONSUMING,
+        loop_invariant_hoist::RULE,
+        sort_key_precompute::RULE,
+        chain_fusion::PASSES,
+        filter_early_exit::LOOP,
+        skip_needless_work::LAZY,
+        skip_needless_work::CHEAP_FIRST,
+        skip_needless_work::STOP,
+        chain_fusion::CHAIN,
+    ],
 ];

@@ -12,7 +12,7 @@ pub const COSTLY: usize = 2;
 const PRICES: [(usize, &str); 3] = [
     (
         1,
-        "sqrt hypot pow exp log log2 log10 sin cos tan asin acos atan atan2 slice substring startsWith endsWith Number String",
+        "get has sqrt hypot pow exp log log2 log10 sin cos tan asin acos atan atan2 slice substring startsWith endsWith Number String",
     ),
     (
         2,

@@ -16,6 +16,16 @@ pub struct Path {
     pub is_exact: bool,
 }
 
+impl Path {
+    /// The variable as a member of `whole`, the value that the pattern takes apart.
+    pub fn from(&self, whole: &str) -> String {
+        let step = |step: &String| {
+            if step.starts_with(|c: char| c.is_ascii_digit()) { format!("[{step}]") } else { format!(".{step}") }
+        };
+        std::iter::once(whole.into()).chain(self.steps.iter().map(step)).collect()
+    }
+}
+
 pub fn paths(pattern: &Pat) -> Vec<Path> {
     let under = |step: String, inner: Vec<Path>| {
         inner.into_iter().map(move |path| Path { steps: [vec![step.clone()], path.steps].concat(), ..path })
@@ -171,18 +181,13 @@ impl<'a> Lambda<'a> {
     fn meaning(&self, code: &Code<'a>, name: &Ident, element: &str) -> Option<(String, Tightness)> {
         let id = name.to_id();
         let local = self.local(&id).filter(|local| local.span.hi <= name.span.lo);
-        let steps =
-            paths(local.map_or(self.parameter, |local| &local.name)).into_iter().find(|path| path.id == id)?.steps;
-        let step = |step: &String| {
-            if step.starts_with(|c: char| c.is_ascii_digit()) { format!("[{step}]") } else { format!(".{step}") }
-        };
-        let steps: String = steps.iter().map(step).collect();
+        let path = paths(local.map_or(self.parameter, |local| &local.name)).into_iter().find(|path| path.id == id)?;
         Some(match local.and_then(|local| local.init.as_deref()) {
-            Some(value) if steps.is_empty() => {
+            Some(value) if path.steps.is_empty() => {
                 (self.text(code, value, element, Tightness::Loose), tightness(value.unwrap_parens()))
             }
-            Some(value) => (self.text(code, value, element, Tightness::Atom) + &steps, Tightness::Atom),
-            None => (format!("{element}{steps}"), Tightness::Atom),
+            Some(value) => (path.from(&self.text(code, value, element, Tightness::Atom)), Tightness::Atom),
+            None => (path.from(element), Tightness::Atom),
         })
     }
 

@@ -150,6 +150,15 @@ pub fn body_span(function: Callable) -> Option<Span> {
     function.block().map(|block| block.span).or_else(|| function.expression().map(Spanned::span))
 }
 
+/// The result of a function that is one expression, or one `return`.
+pub fn sole_result(function: Callable<'_>) -> Option<&Expr> {
+    match function.block().map(|block| &block.stmts[..]) {
+        Some([Stmt::Return(only)]) => only.arg.as_deref(),
+        Some(_) => None,
+        None => function.expression(),
+    }
+}
+
 /// The statements of a block, or the statement alone.
 pub fn statements(stmt: &Stmt) -> &[Stmt] {
     stmt.as_block().map_or(std::slice::from_ref(stmt), |block| &block.stmts)

@@ -12,7 +12,7 @@ use crate::patch::{END, Edit, Patch};
 use crate::rules::Editable;
 
 /// Only a helper with one of these in it, or a costly one that is called in a loop, can help a rule.
-const SIGNS: [&str; 9] = ["find", "filter", "some", "every", "includes", "ndexOf", "===", "...", "concat"];
+const SIGNS: [&str; 10] = ["reduce", "find", "filter", "some", "every", "includes", "ndexOf", "===", "...", "concat"];
 
 pub struct Helper<'a, 'c> {
     code: &'c Code<'a>,
@@ -65,7 +65,10 @@ impl<'a, 'c> Helper<'a, 'c> {
             && !function.is_generator()
             && !uses_its_call
             && !function.span().contains(callee.span());
-        let is_repeated = || code.cost(function) >= COSTLY && !code.loops(callee).is_empty();
+        let is_repeated = || {
+            let is_callback = code.tree.user(callee).and_then(Node::expr).and_then(method_call).is_some();
+            code.cost(function) >= COSTLY && (is_callback || !code.loops(callee).is_empty())
+        };
         (is_plain && (SIGNS.iter().any(|sign| text.contains(sign)) || is_repeated())).then_some(Self {
             code,
             name,
@@ -145,12 +148,8 @@ impl<'a, 'c> Helper<'a, 'c> {
     /// Writes out a helper that is one expression at each of its calls.
     pub fn inline(&self) -> Option<Patch<'a>> {
         let (code, parameters) = (self.code, self.function.parameters());
-        let result = match self.function.block().map(|block| &block.stmts[..]) {
-            Some([Stmt::Return(only)]) => only.arg.as_deref(),
-            Some(_) => None,
-            None => self.function.expression(),
-        };
-        let result = result.filter(|_| !code.mentions(self.function, &self.name.to_id()))?.unwrap_parens();
+        let result =
+            sole_result(self.function).filter(|_| !code.mentions(self.function, &self.name.to_id()))?.unwrap_parens();
         let declaration = self.declaration()?;
         if code.source.comments.iter().any(|comment| declaration.contains(comment.span))
             && self.calls.len() == 1
@@ -163,6 +162,8 @@ impl<'a, 'c> Helper<'a, 'c> {
             .iter()
             .map(|pattern| pattern.as_ident().map(|name| name.to_id()).filter(|id| !code.is_reassigned(id)))
             .collect::<Option<_>>()?;
+        let runs_once =
+            |found: Node<'a>| code.tree.enclosing_function(found).is_some_and(|own| own.span() == self.function.span());
         let mut patch = Patch::default();
         for (expr, arguments) in &self.calls {
             let fits = |(id, argument): (&Id, &&'a Expr)| {
@@ -170,7 +171,8 @@ impl<'a, 'c> Helper<'a, 'c> {
                     code.is_quiet(*argument) && !code.disturbs(&[result.into()], &[(*argument).into()], &[]);
                 is_steady
                     && self.can_hold(argument, &[])
-                    && (is_path(argument) || code.uses(id).len() == 1 && !code.is_fresh(argument))
+                    && (is_path(argument)
+                        || matches!(code.uses(id), [only] if !code.is_fresh(argument) || runs_once(*only)))
             };
             let is_nested =
                 self.calls.iter().any(|(other, _)| other.span() != expr.span() && other.span().contains(expr.span()));
@@ -190,6 +192,26 @@ impl<'a, 'c> Helper<'a, 'c> {
         }
         patch.edits.extend(self.removal(self.calls.len()));
         Some(patch)
+    }
+
+    /// Gives a comparator that only calls the helper that helper's body.
+    pub fn inline_body(&self) -> Option<Patch<'a>> {
+        let (code, parameters) = (self.code, self.function.parameters());
+        let [(expr, arguments)] = &self.calls[..] else { return None };
+        let caller = code
+            .tree
+            .enclosing_function(*expr)
+            .filter(|caller| sole_result(*caller).is_some_and(|result| same(result, expr)))?;
+        code.iteration(caller).filter(|method| matches!(method.name, "sort" | "toSorted"))?;
+        let given = parameters.iter().zip(arguments).map(|(pattern, &argument)| {
+            let id = pattern.as_ident().map(|name| name.to_id()).filter(|id| !code.is_reassigned(id))?;
+            (is_path(argument) && self.can_hold(argument, &[])).then_some((id, argument))
+        });
+        let given = given.collect::<Option<Vec<_>>>().filter(|_| parameters.len() == arguments.len())?;
+        let body = code.render(self.function.block()?.span, self.substitutions(self.function.into(), &given));
+        let edit = Edit::new(body_span(caller)?, body);
+        (!self.is_captured(expr.span()) && !code.mentions(self.function, &self.name.to_id()))
+            .then(|| Patch::of([edit].into_iter().chain(self.removal(1))))
     }
 
     /// Makes a top-level helper a local of the target, without the parameters that every call passes alike.

@@ -107,6 +107,10 @@ rule_tests! {
     group_in_one_pass: Some("group-in-one-pass"),
     filter_early_exit: Some("filter-early-exit"),
     loop_invariant_hoist: Some("loop-invariant-hoist"),
+    sort_key_precompute: Some("sort-key-precompute"),
+    chain_fusion: Some("chain-fusion"),
+    skip_needless_work: Some("skip-needless-work"),
+    shift_unshift_queue: Some("shift-unshift-queue"),
     composition: None
 }
 

@@ -1,0 +1,61 @@
+//! `xs.filter(keep).map(price).reduce(add, 0)` becomes one loop, which also does the other passes over `xs`.
+//!
+//! Faster because: no array is built between the steps, and the list is walked once.
+//! Applies when: no callback has effects or can throw, so that the order in which they run does not show.
+//! Invariant: each result is what its chain gives on the elements so far.
+
+mod flow;
+mod writer;
+
+use swc_common::Spanned;
+use swc_ecma_ast::*;
+
+use self::flow::{Consumer, Flow, Goal};
+use super::{Editable, Rule};
+use crate::code::Code;
+use crate::code::shapes::*;
+use crate::patch::Patch;
+
+const NAME: &str = "chain-fusion";
+pub const PASSES: Rule = Rule {
+    name: NAME,
+    why: "one loop computes all the results, and builds no arrays in between",
+    apply: |code, editable| fuse(code, editable, 2),
+};
+pub const CHAIN: Rule = Rule {
+    name: NAME,
+    why: "one loop does the work of the whole chain, and builds no arrays in between",
+    apply: |code, editable| fuse(code, editable, 1),
+};
+
+/// Whether `array` goes to a helper such as `sum`, which can join the loop once it has been written out.
+fn is_folded_by_helper<'a>(code: &Code<'a>, array: &'a Expr) -> bool {
+    let helper = || code.function(call(code.tree.user(array)?.expr()?)?.0);
+    let fold = helper().and_then(sole_result).and_then(method_call);
+    fold.is_some_and(|fold| fold.name == "reduce" && fold.receiver.is_ident())
+}
+
+/// Fuses the first flow that has at least `results` results.
+fn fuse<'a>(code: &Code<'a>, editable: &Editable<'a>, results: usize) -> Option<Patch<'a>> {
+    let walked = |expr: &'a Expr| match (method_call(expr), call(expr)) {
+        (Some(method), _) => matches!(method.name, "filter" | "map" | "flatMap" | "reduce").then_some(method.receiver),
+        (_, Some((_, arguments))) => {
+            arguments.iter().find(|argument| argument.spread.is_some()).map(|argument| &*argument.expr)
+        }
+        _ => None,
+    };
+    let mut sources: Vec<_> = editable.exprs().filter(|expr| expr.is_call()).filter_map(walked).collect();
+    // The start of a chain comes before its later steps.
+    sources.sort_by_key(|source| (source.span().lo, source.span().hi));
+    sources.into_iter().find_map(|source| {
+        let flow = Flow::from(code, source)?;
+        let goals: Vec<_> = flow.consumers.iter().flat_map(Consumer::sinks).collect();
+        let saves = flow.consumers.len() > 1 || flow.consumers.iter().any(Consumer::saves_an_array);
+        // These end the loop early or run code of their own, so nothing else can share it.
+        let is_exclusive = goals.iter().any(|sink| matches!(sink.goal, Goal::Search(..) | Goal::Loop(_)));
+        let is_hidden =
+            goals.iter().any(|sink| matches!(sink.goal, Goal::Array) && is_folded_by_helper(code, sink.expr));
+        (saves && !is_hidden && goals.len() >= results && (goals.len() == 1 || !is_exclusive))
+            .then(|| writer::write(code, &flow))?
+    })
+}

@@ -1,0 +1,307 @@
+//! Follows the elements of one array through chains and named arrays, to the results that are made of them.
+
+use faithful_translate::syntax::{Callable, bare, bound};
+use swc_common::Spanned;
+use swc_ecma_ast::*;
+
+use crate::code::shapes::*;
+use crate::code::{Code, Node, paths};
+
+/// A callback whose code can stand in a loop.
+#[derive(Clone)]
+pub struct Step<'a> {
+    pub callback: &'a Expr,
+    /// `None` for the name of a function.
+    pub inline: Option<Inline<'a>>,
+}
+
+#[derive(Clone)]
+pub struct Inline<'a> {
+    pub function: Callable<'a>,
+    pub statements: &'a [Stmt],
+    pub result: &'a Expr,
+}
+
+#[derive(Clone)]
+pub enum Goal<'a> {
+    Array,
+    Set,
+    Count,
+    /// `Math.min` or `Math.max`, and the argument before the spread.
+    Extreme(&'a str, Option<&'a Expr>),
+    Reduce(Step<'a>, &'a Expr),
+    /// `some`, `every` or `find`.
+    Search(&'a str, Step<'a>),
+    Loop(&'a ForOfStmt),
+}
+
+#[derive(Clone)]
+pub struct Sink<'a> {
+    /// The expression that gives the result, or the array of a loop.
+    pub expr: &'a Expr,
+    pub goal: Goal<'a>,
+}
+
+/// What is done with each element.
+#[derive(Clone)]
+pub enum Consumer<'a> {
+    Filter(Step<'a>, Vec<Self>),
+    Map(Step<'a>, Vec<Self>),
+    /// The callback, and what takes the elements of its result's own source.
+    FlatMap(Step<'a>, Option<&'a Expr>, Vec<Self>),
+    Sink(Sink<'a>),
+}
+
+pub struct Flow<'a> {
+    pub source: &'a Expr,
+    /// The loop goes before this.
+    pub anchor: Node<'a>,
+    pub consumers: Vec<Consumer<'a>>,
+    /// The declarations of arrays that are no longer built.
+    pub dropped: Vec<&'a Stmt>,
+}
+
+impl<'a> Consumer<'a> {
+    pub fn parts(&self) -> (Option<&Step<'a>>, &[Self]) {
+        match self {
+            Self::Filter(step, next) | Self::Map(step, next) | Self::FlatMap(step, _, next) => (Some(step), next),
+            Self::Sink(Sink { goal: Goal::Reduce(step, _) | Goal::Search(_, step), .. }) => (Some(step), &[]),
+            Self::Sink(_) => (None, &[]),
+        }
+    }
+
+    pub fn sinks(&self) -> Vec<&Sink<'a>> {
+        if let Self::Sink(sink) = self { vec![sink] } else { self.parts().1.iter().flat_map(Self::sinks).collect() }
+    }
+
+    pub fn steps(&self) -> Vec<&Step<'a>> {
+        let (own, next) = self.parts();
+        own.into_iter().chain(next.iter().flat_map(Self::steps)).collect()
+    }
+
+    pub fn saves_an_array(&self) -> bool {
+        let is_kept = matches!(self.parts().1, [] | [Self::Sink(Sink { goal: Goal::Array, .. })]);
+        !is_kept || matches!(self, Self::FlatMap(..))
+    }
+}
+
+impl<'a> Step<'a> {
+    /// A callback that uses no more than its first `arity` arguments.
+    fn of(code: &Code<'a>, callback: &'a Expr, arity: usize) -> Option<Self> {
+        let Some(function) = Callable::of(callback) else {
+            let is_short = |named: Callable| {
+                named.parameters().len() <= arity && !named.parameters().iter().any(|one| one.is_rest())
+            };
+            let fits = matches!(global_name(callback), Some("Boolean" | "String" | "Number"))
+                || code.function(callback).is_some_and(is_short);
+            return (fits && code.is_skippable(callback)).then_some(Self { callback, inline: None });
+        };
+        let (statements, result) = match function.block().and_then(|body| body.stmts.split_last()) {
+            Some((Stmt::Return(last), before)) => (before, last.arg.as_deref()?),
+            _ => (&[][..], function.expression()?),
+        };
+        let is_plain = function.parameters().into_iter().enumerate().all(|(at, parameter)| {
+            let names = bound(parameter);
+            let exact = paths(parameter).into_iter().filter(|path| path.is_exact && !code.is_reassigned(&path.id));
+            if at < arity {
+                exact.count() == names.len()
+            } else {
+                names.iter().all(|name| code.uses(&name.to_id()).is_empty())
+            }
+        });
+        let runs_through = statements.iter().all(|stmt| code.exits(stmt.into()).is_empty());
+        (is_plain && runs_through && !function.is_async() && !function.is_generator() && code.is_skippable(callback))
+            .then_some(Self { callback, inline: Some(Inline { function, statements, result }) })
+    }
+}
+
+/// Whether `map` and `filter` on `source` are those of a plain array without holes.
+fn is_list<'a>(code: &Code<'a>, source: &'a Expr) -> bool {
+    let made = construction(source).map(|(class, _)| class).or_else(|| global_name(call(source)?.0));
+    made.is_none() && (code.is_array(source) || code.type_of(source).is_none())
+}
+
+impl<'a> Flow<'a> {
+    pub fn from(code: &Code<'a>, source: &'a Expr) -> Option<Self> {
+        // Most calls stand alone, which this tells without a look at their callbacks.
+        let is_chained = code
+            .call_on(source)
+            .is_some_and(|method| method.name == "flatMap" || method.name != "reduce" && is_walked(code, method.expr));
+        if !is_chained
+            && !ident(source).is_some_and(|name| {
+                code.uses(&name.to_id())
+                    .iter()
+                    .filter_map(|found| found.expr())
+                    .filter(|found| is_passed_over(code, found))
+                    .count()
+                    > 1
+            })
+        {
+            return None;
+        }
+        let anchor = code.anchor(source).filter(|anchor| code.runs_first(source, *anchor))?;
+        let mut flow = Self { source, anchor, consumers: Vec::new(), dropped: Vec::new() };
+        let later =
+            ident(source).map_or(&[][..], |name| code.uses(&name.to_id())).iter().filter_map(|found| found.expr());
+        for (at, array) in
+            [source].into_iter().chain(later.filter(|found| found.span().lo > source.span().lo)).enumerate()
+        {
+            let dropped = flow.dropped.len();
+            // The source's own length is known, and `map` alone knows the size of its result.
+            let gains = |found: &Consumer| match found {
+                Consumer::Sink(sink) => matches!(sink.goal, Goal::Reduce(..) | Goal::Extreme(..)),
+                Consumer::Map(..) => found.saves_an_array(),
+                _ => true,
+            };
+            let can_share = |found: &Consumer| {
+                at == 0 || !found.sinks().iter().any(|sink| matches!(sink.goal, Goal::Search(..) | Goal::Loop(_)))
+            };
+            match flow.consumer(code, array).filter(|found| gains(found) && can_share(found)) {
+                Some(found) => flow.consumers.push(found),
+                None if at == 0 => return None,
+                None => flow.dropped.truncate(dropped),
+            }
+        }
+        is_list(code, source).then_some(flow)
+    }
+
+    /// Whether `parts` of the code at `site` give the same if they run before the anchor instead.
+    fn is_ready(&self, code: &Code<'a>, site: &'a Expr, parts: &[&'a Expr]) -> bool {
+        let between: Vec<_> =
+            code.onward(self.anchor).into_iter().take_while(|stmt| stmt.span().lo <= site.span().lo).collect();
+        let function = |node: Node<'a>| code.tree.enclosing_function(node).map(Callable::span);
+        let variables: Vec<_> = parts.iter().flat_map(|part| code.free_variables(*part)).collect();
+        let is_narrowed = |id: &Id| {
+            let earlier = code.uses(id).iter().filter_map(|found| found.expr());
+            earlier
+                .filter(|found| self.anchor.span().lo <= found.span().lo && found.span().hi <= site.span().lo)
+                .any(|found| function(found.into()) == function(self.anchor) && code.is_tested(found))
+        };
+        // What the last statement does with the result comes too late to change it.
+        let Some((last, before)) = between.split_last() else { return false };
+        let is_direct = code.anchor(site) == Some(*last) && code.is_unconditional(site, *last);
+        let readers: Vec<_> = parts.iter().copied().chain([self.source]).map(Node::Expr).collect();
+        last.span().contains(site.span())
+            && function(site.into()) == function(self.anchor)
+            && code.loops(site).len() == code.loops(self.source).len()
+            && code.exists_before(&variables, self.anchor)
+            && !variables.iter().any(is_narrowed)
+            && !code.disturbs(if is_direct { before } else { &between }, &readers, &[])
+    }
+
+    /// What the code around `array` does with its elements, if a loop can do that.
+    fn consumer(&mut self, code: &Code<'a>, array: &'a Expr) -> Option<Consumer<'a>> {
+        let Some(method) = code.call_on(array) else {
+            let sink = plain_sink(code, array)?;
+            let seed = if let Goal::Extreme(_, seed) = sink.goal { seed } else { None };
+            let is_own_loop = !matches!(sink.goal, Goal::Loop(_)) || code.anchor(array) == Some(self.anchor);
+            return (is_own_loop && self.is_ready(code, array, seed.as_slice())).then_some(Consumer::Sink(sink));
+        };
+        let sink = |goal| Consumer::Sink(Sink { expr: method.expr, goal });
+        let arity = match (method.name, &method.arguments[..]) {
+            ("filter" | "map" | "flatMap" | "some" | "every" | "find", [_]) if !method.is_optional => 1,
+            ("reduce", [_, seed]) if !method.is_optional && code.is_quiet(*seed) => 2,
+            _ => return None,
+        };
+        let step =
+            Step::of(code, method.arguments[0], arity).filter(|_| self.is_ready(code, array, &method.arguments))?;
+        match method.name {
+            "reduce" => Some(sink(Goal::Reduce(step, method.arguments[1]))),
+            "some" | "every" | "find" => Some(sink(Goal::Search(method.name, step))),
+            name => {
+                let dropped = self.dropped.len();
+                let found = stage(code, name, step, self.consumers_of(code, method.expr));
+                self.dropped.truncate(if found.is_some() { usize::MAX } else { dropped });
+                found
+            }
+        }
+    }
+
+    /// What takes the elements of a step's result. If nothing can, they are collected as before.
+    fn consumers_of(&mut self, code: &Code<'a>, array: &'a Expr) -> Vec<Consumer<'a>> {
+        let dropped = self.dropped.len();
+        let found = self.consumer(code, array).map(|one| vec![one]).or_else(|| {
+            let declaration = code.anchor(array).filter(|stmt| code.is_in_block(*stmt))?;
+            let (_, name) = code.declared_by(array, declaration)?;
+            self.dropped.push(declaration.stmt()?);
+            let all = code.uses(&name.to_id()).iter().map(|found| self.consumer(code, found.expr()?));
+            all.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty())
+        });
+        found.unwrap_or_else(|| {
+            self.dropped.truncate(dropped);
+            vec![Consumer::Sink(Sink { expr: array, goal: Goal::Array })]
+        })
+    }
+}
+
+/// Whether something other than a name walks `array`, or a name that is then walked holds it.
+fn is_walked<'a>(code: &Code<'a>, array: &'a Expr) -> bool {
+    let is_taken = |array| code.call_on(array).is_some() || plain_sink(code, array).is_some();
+    is_taken(array)
+        || code
+            .named(array)
+            .is_some_and(|(_, name)| code.uses(&name.to_id()).iter().all(|found| found.expr().is_some_and(is_taken)))
+}
+
+fn is_passed_over<'a>(code: &Code<'a>, array: &'a Expr) -> bool {
+    code.call_on(array).is_some_and(|method| matches!(method.name, "filter" | "reduce" | "map"))
+        || extreme(code, array).is_some()
+}
+
+/// A use of all elements that takes no callback.
+fn plain_sink<'a>(code: &Code<'a>, array: &'a Expr) -> Option<Sink<'a>> {
+    match code.tree.user(array)? {
+        Node::Stmt(Stmt::ForOf(scan)) if !scan.is_await => {
+            // The chain used to end before the body first ran.
+            let is_apart = !code.disturbs(&[(&*scan.body).into()], &[array.into()], &[]);
+            is_apart.then_some(Sink { expr: array, goal: Goal::Loop(scan) })
+        }
+        Node::Expr(user) if field_of(user, "length").is_some() => Some(Sink { expr: user, goal: Goal::Count }),
+        Node::Expr(user) if construction(user).is_some_and(|(class, _)| class == "Set") => {
+            Some(Sink { expr: user, goal: Goal::Set })
+        }
+        _ => extreme(code, array),
+    }
+}
+
+/// `Math.min(...array)`, with at most one more argument.
+fn extreme<'a>(code: &Code<'a>, array: &'a Expr) -> Option<Sink<'a>> {
+    let expr = code.tree.user(array)?.expr()?;
+    let (callee, arguments) = call(expr)?;
+    let name = ["min", "max"].into_iter().find(|name| field_of(callee, name).and_then(global_name) == Some("Math"))?;
+    let (spread, others): (Vec<_>, Vec<_>) = arguments.iter().partition(|argument| argument.spread.is_some());
+    let seed = others.first().map(|seed| &*seed.expr);
+    let is_alone = matches!(spread[..], [only] if same(&only.expr, array)) && others.len() <= 1;
+    (is_alone && seed.is_none_or(|seed| code.is_quiet(seed))).then_some(Sink { expr, goal: Goal::Extreme(name, seed) })
+}
+
+fn stage<'a>(code: &Code<'a>, name: &str, step: Step<'a>, mut next: Vec<Consumer<'a>>) -> Option<Consumer<'a>> {
+    match (name, &step.inline) {
+        ("filter", _) => Some(Consumer::Filter(step, next)),
+        ("map", _) => Some(Consumer::Map(step, next)),
+        (_, None) => {
+            let result = code.declared_result(code.function(step.callback)?)?;
+            code.element(&result).map(|_| Consumer::FlatMap(step, None, next))
+        }
+        (_, Some(inline)) => {
+            let mut source = bare(inline.result);
+            while let Some(inner) = method_call(source)
+                .filter(|inner| matches!(inner.name, "filter" | "map" | "flatMap") && !inner.is_optional)
+            {
+                let own = inner.arguments.first().and_then(|callback| Step::of(code, callback, 1));
+                let Some(outer) = own.and_then(|own| stage(code, inner.name, own, next.clone())) else { break };
+                (source, next) = (inner.receiver, vec![outer]);
+            }
+            // `flatMap` keeps a result that is no array as it is.
+            let is_literal = |branch: &Expr| bare(branch).is_array();
+            let is_chosen =
+                bare(source).as_cond().is_some_and(|choice| is_literal(&choice.cons) && is_literal(&choice.alt));
+            let is_present = !code.shapes_of(source).contains(&crate::code::Shape::Nullish);
+            (is_literal(source) || is_chosen || is_list(code, source) && is_present).then_some(Consumer::FlatMap(
+                step,
+                Some(source),
+                next,
+            ))
+        }
+    }
+}
