@@ -1,11 +1,14 @@
 //! What the rules know about a file: its tree, its variables, their types, and what code may do.
 
 mod cost;
+pub mod counters;
 mod effects;
+pub mod facts;
 mod lambda;
 mod loops;
 mod names;
 pub mod shapes;
+pub mod trace;
 mod tree;
 mod types;
 mod uses;

@@ -3,6 +3,8 @@
 //! New text is written with `\n` between lines, a tab for each level of nesting, and [`END`] for a semicolon. It
 //! counts its indentation from the line on which it starts, so it can be moved anywhere.
 
+mod helpers;
+
 use std::ops::Range;
 
 use faithful_ir::{Hint, Invariant};

@@ -3,7 +3,7 @@
 mod for_of;
 mod helpers;
 mod locals;
-mod recursion;
+pub mod recursion;
 
 use crate::code::Code;
 use crate::patch::Patch;

@@ -1,15 +1,22 @@
 //! The rules, in the order in which they are tried.
 
 mod accumulating_spread;
+mod arithmetic_shortcut;
 mod chain_fusion;
 mod filter_early_exit;
 mod find_to_map;
 mod group_in_one_pass;
 mod includes_to_set;
 mod loop_invariant_hoist;
+mod overlapping_recursion;
+mod reads;
+mod running_sum;
 mod shift_unshift_queue;
 mod skip_needless_work;
 mod sort_key_precompute;
+mod sort_to_extreme;
+mod sorted_search;
+mod string_scan;
 
 use swc_ecma_ast::{Expr, Stmt};
 
@@ -51,6 +58,10 @@ pub struct Rule {
 /// A later tier runs only when no earlier one applies, even after code has been moved about for it.
 pub const TIERS: [&[Rule]; 2] = [
     &[
+        overlapping_recursion::RULE,
+        arithmetic_shortcut::RULE,
+        running_sum::RULE,
+        sort_to_extreme::RULE,
         // First, since `filter(…)[0]` in a loop is best treated as the `find` that this makes of it.
         filter_early_exit::SEARCH,
         // Before the indexes, since it leaves an array that grows by `push`, which they can follow.
@@ -58,6 +69,10 @@ pub const TIERS: [&[Rule]; 2] = [
         includes_to_set::RULE,
         find_to_map::RULE,
         group_in_one_pass::RULE,
+        // After the indexes, which find an equal key sooner than bisection does.
+        sorted_search::ASSUMED,
+        sorted_search::COUNTS,
+        string_scan::RULE,
     ],
     // These move a scan or turn it into a loop, which would hide it from the rules above.
     &[

@@ -78,6 +78,8 @@ struct Leeway<'a> {
     callbacks_are_pure: bool,
     linked: Option<&'a Scopes<'a>>,
     depth: usize,
+    /// The function that is being judged as a whole, whose calls of itself add nothing.
+    whole: Option<Span>,
 }
 
 impl<'a> Scopes<'a> {
@@ -239,7 +241,7 @@ impl<'a> Scopes<'a> {
         let Some(depth) = leeway.depth.checked_sub(1) else { return false };
         let leeway = Leeway { depth, ..leeway };
         match (self.function(callee), ident(callee)) {
-            (Some(function), _) => self.is_harmless(function.into(), leeway),
+            (Some(function), _) => leeway.whole == Some(function.span()) || self.is_harmless(function.into(), leeway),
             (_, Some(name)) if is_global(name) => {
                 matches!(&*name.sym, "String" | "Number" | "Boolean" | "parseInt" | "parseFloat" | "isNaN" | "isFinite")
                     || leeway.may_throw
@@ -303,6 +305,7 @@ impl<'a> Code<'a> {
             callbacks_are_pure: self.assumes(Named::PureCallbacks),
             linked: self.setting.linked,
             depth: CALL_DEPTH,
+            whole: None,
         })
     }
 
@@ -321,7 +324,9 @@ impl<'a> Code<'a> {
 
     /// Whether `node` writes nothing and calls no callback. It may throw.
     pub fn is_pure(&self, node: impl Into<Node<'a>>) -> bool {
-        self.with_leeway(true, |leeway| self.is_harmless(node.into(), leeway))
+        let node = node.into();
+        let whole = node.function().map(Callable::span);
+        self.with_leeway(true, |leeway| self.is_harmless(node, Leeway { whole, ..leeway }))
     }
 
     /// Whether running `node` less often cannot be noticed.

@@ -135,7 +135,7 @@ fn search<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
 }
 
 /// Whether the code around `expr` is written for it to be `undefined`.
-fn allows_absence<'a>(code: &Code<'a>, expr: &'a Expr) -> bool {
+pub fn allows_absence<'a>(code: &Code<'a>, expr: &'a Expr) -> bool {
     match code.tree.user(expr) {
         _ if !std::ptr::eq(code.tree.wrapped(expr).unwrap_parens(), expr) || code.is_tested(expr) => true,
         Some(Node::Stmt(Stmt::Return(_)) | Node::Function(_)) => {

@@ -111,6 +111,12 @@ rule_tests! {
     chain_fusion: Some("chain-fusion"),
     skip_needless_work: Some("skip-needless-work"),
     shift_unshift_queue: Some("shift-unshift-queue"),
+    sort_to_extreme: Some("sort-to-extreme"),
+    sorted_search: Some("sorted-search"),
+    running_sum: Some("running-sum"),
+    overlapping_recursion: Some("overlapping-recursion"),
+    string_scan: Some("string-scan"),
+    arithmetic_shortcut: Some("arithmetic-shortcut"),
     composition: None
 }
 

@@ -1,0 +1,232 @@
+//! `text.split(separator)` of which only the first piece, the last or the number is used becomes `indexOf` and `slice`.
+//!
+//! Faster because: no array is built, nor the strings in it that nothing reads.
+//! Applies when: the separator is a constant that is not empty. To search from the end it must not overlap itself,
+//! since `split` goes from the start. With any other separator, `split` is told how many pieces are wanted.
+
+mod helpers;
+mod pieces;
+
+use faithful_translate::syntax::bare;
+use swc_common::Spanned;
+use swc_ecma_ast::*;
+
+use self::helpers::*;
+use super::filter_early_exit::allows_absence;
+use super::reads::Read;
+use super::{Editable, Rule};
+use crate::code::shapes::*;
+use crate::code::{Code, Node, Shape};
+use crate::patch::{END, Edit, Patch};
+
+pub const RULE: Rule =
+    Rule { name: "string-scan", why: "the string is searched in place, not split into an array", apply: rewrite };
+
+struct Split<'a> {
+    expr: &'a Expr,
+    text: &'a Expr,
+    separator: &'a Expr,
+    /// The separator, if it is a constant that is not empty.
+    literal: Option<String>,
+}
+
+fn rewrite<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
+    editable.calls().filter(|call| call.name == "split" && !call.is_optional).find_map(|call| {
+        let [separator] = call.arguments[..] else { return None };
+        let is_text = |shape: &Shape| matches!(shape, Shape::String | Shape::Word(_) | Shape::Unknown);
+        // What is absent would throw in the original before any other code ran.
+        code.shapes_of(bare(call.receiver)).iter().all(is_text).then_some(())?;
+        let literal = string(code.resolved(separator)).filter(|literal| !literal.is_empty());
+        let split = Split { expr: call.expr, text: call.receiver, separator, literal };
+        let scanned = || {
+            split.read_in_place(code).or_else(|| pieces::search(code, &split)).or_else(|| pieces::walk(code, &split))
+        };
+        split.literal.as_ref().and_then(|_| scanned()).or_else(|| split.limited(code))
+    })
+}
+
+fn string(expr: &Expr) -> Option<String> {
+    Some(bare(expr).as_lit()?.as_str()?.value.as_str()?.into())
+}
+
+impl<'a> Split<'a> {
+    /// The uses of the array, and the statement that does nothing but name it.
+    fn uses(&self, code: &Code<'a>) -> (Vec<Node<'a>>, Option<Node<'a>>) {
+        let named = code.anchor(self.expr).and_then(|anchor| Some((anchor, code.declared_by(self.expr, anchor)?.1)));
+        named.map_or((vec![self.expr.into()], None), |(anchor, name)| (code.uses(&name.to_id()).to_vec(), Some(anchor)))
+    }
+
+    /// A name that means the string throughout `scope`, declared before `anchor` if it has none.
+    fn steady_text(&self, code: &Code<'a>, patch: &mut Patch<'a>, anchor: Node<'a>, scope: Node<'a>) -> String {
+        let is_hidden = |name: &Ident| {
+            let declared = code.tree.inside(scope).flat_map(|node| match node {
+                Node::Declarator(declarator) => vec![&declarator.name],
+                Node::Function(function) => function.parameters(),
+                _ => Vec::new(),
+            });
+            declared
+                .flat_map(faithful_translate::syntax::bound)
+                .any(|other| other.sym == name.sym && other.ctxt != name.ctxt)
+        };
+        if let Some(name) = self.text.as_ident().filter(|name| !code.is_reassigned(&name.to_id()) && !is_hidden(name)) {
+            return name.sym.to_string();
+        }
+        let name = code.fresh("text", self.expr.span());
+        patch.before(anchor, format!("const {name} = {}{END}", code.operand(self.text, Tightness::Loose)));
+        name
+    }
+
+    fn call(&self, code: &Code<'a>, patch: &mut Patch<'a>, (wish, source): Helper, text: &str, more: &str) -> String {
+        format!("{}({text}, {}{more})", patch.helper(code, wish, source, self.expr.span()), code.text(self.separator))
+    }
+
+    fn overlaps_itself(&self) -> bool {
+        let units: Vec<_> = self.literal.iter().flat_map(|literal| literal.encode_utf16()).collect();
+        (1..units.len()).any(|width| units.ends_with(&units[..width]))
+    }
+
+    /// The call that joins `pieces` with the same separator.
+    fn rejoined(&self, code: &Code<'a>, pieces: &'a Expr) -> Option<&'a Expr> {
+        let join = code.call_on(pieces).filter(|join| join.name == "join")?;
+        (string(code.resolved(join.arguments.first()?)) == self.literal).then_some(join.expr)
+    }
+
+    fn piece(&self, code: &Code<'a>, patch: &mut Patch<'a>, text: &str, at: i32) -> Option<String> {
+        match at {
+            0 => Some(self.call(code, patch, BEFORE_FIRST, text, "")),
+            -1 if !self.overlaps_itself() => Some(self.call(code, patch, AFTER_LAST, text, "")),
+            1.. => Some(self.call(code, patch, PIECE_AT, text, &format!(", {at}"))),
+            _ => None,
+        }
+    }
+
+    fn read_in_place(&self, code: &Code<'a>) -> Option<Patch<'a>> {
+        let (uses, declaration) = self.uses(code);
+        let (reads, mut patch) = (Read::all(code, &uses)?, Patch::default());
+        // One split serves many reads better than many scans do.
+        uses.iter()
+            .all(|found| declaration.is_none_or(|anchor| code.loops(*found).len() == code.loops(anchor).len()))
+            .then_some(())?;
+        let anchor = code.anchor(self.expr)?;
+        let text = if declaration.is_some() || matches!(reads[..], [Read::Bound(..)]) {
+            (declaration.is_some() || anchor.stmt().and_then(sole_declarator).is_some()).then_some(())?;
+            self.steady_text(code, &mut patch, anchor, code.tree.parent(anchor)?)
+        } else {
+            code.compact(self.text, Tightness::Loose)
+        };
+        patch.edits.extend(declaration.map(|declaration| code.removing(declaration.span())));
+        for read in reads {
+            let edit = match read {
+                Read::At(expr, at) => {
+                    let piece = self.piece(code, &mut patch, &text, at)?;
+                    if at > 0 {
+                        let is_typed_absent = allows_absence(code, expr) || call(expr).is_some();
+                        Edit::new(expr.span(), piece + &code.typed(if is_typed_absent { "" } else { "!" }.into()))
+                    } else {
+                        code.replacing(without_fallback(code, expr), piece, Tightness::Atom)
+                    }
+                }
+                Read::Length(length) => self.counted(code, &mut patch, &text, length),
+                Read::Any(test, _) => {
+                    let length = code
+                        .tree
+                        .inside(test)
+                        .filter_map(Node::expr)
+                        .find(|inner| field_of(inner, "length").is_some())?;
+                    self.counted(code, &mut patch, &text, bare(length))
+                }
+                Read::Slice(slice, start, end) => {
+                    let helper = match (number(start)?, end.map(number)) {
+                        (1.0, None) => AFTER_FIRST,
+                        (0.0, Some(Some(-1.0))) if !self.overlaps_itself() => BEFORE_LAST,
+                        _ => return None,
+                    };
+                    Edit::new(self.rejoined(code, slice)?.span(), self.call(code, &mut patch, helper, &text, ""))
+                }
+                Read::Bound(declarator, pattern) => self.bound(code, &mut patch, &text, declarator, pattern)?,
+            };
+            patch.edits.push(edit);
+        }
+        Some(patch)
+    }
+
+    fn counted(&self, code: &Code<'a>, patch: &mut Patch<'a>, text: &str, length: &'a Expr) -> Edit {
+        let test = code.tree.user(length).and_then(Node::expr);
+        let is_split =
+            test.and_then(|test| comparison(test, length)).and_then(|(op, bound)| exceeds(op, number(bound)?, 1.0));
+        match test.zip(is_split).filter(|_| Ident::verify_symbol(text).is_ok()) {
+            Some((test, holds)) => {
+                let found = format!("{}{text}.includes({})", if holds { "" } else { "!" }, code.text(self.separator));
+                code.replacing(test, found, Tightness::Unary)
+            }
+            None => Edit::new(length.span(), self.call(code, patch, COUNT_PIECES, text, "")),
+        }
+    }
+
+    /// `const [key, value] = …`, or `[key, ...rest]` where the rest is only joined again.
+    fn bound(
+        &self,
+        code: &Code<'a>,
+        patch: &mut Patch<'a>,
+        text: &str,
+        declarator: &'a VarDeclarator,
+        pattern: &'a ArrayPat,
+    ) -> Option<Edit> {
+        let stmt = code.anchor(Node::Declarator(declarator))?.stmt().filter(|stmt| sole_declarator(stmt).is_some())?;
+        let (keyword, mut lines) = (stmt.as_decl()?.as_var()?.kind, Vec::new());
+        pattern.elems.iter().flatten().nth(2).is_none().then_some(())?;
+        for (at, element) in (0..).zip(&pattern.elems).filter_map(|(at, element)| Some((at, element.as_ref()?))) {
+            let (name, value) = match element {
+                Pat::Ident(name) => {
+                    (name, self.piece(code, patch, text, at)? + &code.typed(if at == 0 { "" } else { "!" }.into()))
+                }
+                Pat::Assign(default) if default.right.is_lit() => (
+                    default.left.as_ident()?,
+                    format!(
+                        "{} ?? {}",
+                        self.piece(code, patch, text, at).filter(|_| at > 0)?,
+                        code.text(&default.right)
+                    ),
+                ),
+                Pat::Rest(rest) if at == 1 => {
+                    let name = rest.arg.as_ident().filter(|name| !code.is_reassigned(&name.to_id()))?;
+                    for found in code.uses(&name.to_id()) {
+                        patch.replace(self.rejoined(code, found.expr()?)?.span(), &*name.sym);
+                    }
+                    (name, self.call(code, patch, AFTER_FIRST, text, ""))
+                }
+                _ => return None,
+            };
+            lines.push(format!("{keyword} {} = {value}{END}", name.sym));
+        }
+        Some(code.replacing_statement(stmt, &lines.join("\n")))
+    }
+
+    /// `split(separator, count)`, when only the first few pieces are read.
+    fn limited(&self, code: &Code<'a>) -> Option<Patch<'a>> {
+        let each = Read::all(code, &self.uses(code).0)?.into_iter().map(|read| read.prefix(code));
+        let count = each
+            .collect::<Option<Vec<_>>>()?
+            .into_iter()
+            .reduce(f64::max)
+            .filter(|count| (1.0..1e9).contains(count))?;
+        // Where every piece is bound, there are seldom more to skip.
+        let is_bound =
+            matches!(code.tree.user(self.expr), Some(Node::Declarator(VarDeclarator { name: Pat::Array(_), .. })));
+        (!is_bound || count == 1.0)
+            .then(|| Patch::of([Edit::new(self.separator.span().shrink_to_hi(), format!(", {count}"))]))
+    }
+}
+
+/// `piece` with the `!` or `?? other` after it, which a piece that is always there does not need.
+fn without_fallback<'a>(code: &Code<'a>, piece: &'a Expr) -> &'a Expr {
+    match code.tree.parent(piece).and_then(Node::expr) {
+        Some(outer @ Expr::TsNonNull(_)) => outer,
+        Some(outer @ Expr::Bin(choice))
+            if choice.op == BinaryOp::NullishCoalescing && same(&choice.left, piece) && choice.right.is_lit() =>
+        {
+            outer
+        }
+        _ => piece,
+    }
+}

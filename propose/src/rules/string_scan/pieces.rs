@@ -1,0 +1,124 @@
+//! A search through the pieces of a string cuts them one at a time, and stops at the one it wants.
+
+use faithful_translate::syntax::Callable;
+use itertools::Itertools;
+use swc_common::Spanned;
+use swc_ecma_ast::*;
+
+use super::Split;
+use super::helpers::{FIND_CONVERTED, FIND_PIECE};
+use crate::code::counters::for_of;
+use crate::code::shapes::*;
+use crate::code::{Code, Node};
+use crate::patch::{END, Edit, Patch, block, indented};
+
+fn takes_one<'a>(code: &Code<'a>, callback: &'a Expr) -> bool {
+    code.function(callback).is_some_and(|function| matches!(function.parameters()[..], [only] if !only.is_rest()))
+}
+
+/// `split`, any number of `map`, then `find` or `some`.
+pub fn search<'a>(code: &Code<'a>, split: &Split<'a>) -> Option<Patch<'a>> {
+    let chain = std::iter::successors(code.call_on(split.expr), |stage| {
+        code.call_on(stage.expr).filter(|_| stage.name == "map")
+    });
+    let stages: Vec<_> = chain.collect();
+    let (last, maps) = stages.split_last().filter(|(last, _)| matches!(last.name, "find" | "some" | "includes"))?;
+    let callbacks: Vec<_> = stages
+        .iter()
+        .map(|stage| stage.arguments.iter().copied().exactly_one().ok().filter(|_| !stage.is_optional))
+        .collect::<Option<_>>()?;
+    let (test, converts) = callbacks.split_last()?;
+    let is_fit = converts.iter().all(|convert| takes_one(code, convert) && code.is_skippable(convert))
+        && if last.name == "includes" {
+            is_path(test) && code.shapes_of(test) == [crate::code::Shape::String]
+        } else {
+            takes_one(code, test) && (maps.is_empty() || code.function(test).is_some_and(|test| code.is_pure(test)))
+        };
+    if !is_fit {
+        return None;
+    }
+    if let [first, second, ..] = maps {
+        return merged(code, first, second);
+    }
+    let mut patch = Patch::default();
+    let (wish, source) = if maps.is_empty() { FIND_PIECE } else { FIND_CONVERTED };
+    let mut arguments = vec![code.text(split.text), code.text(split.separator)];
+    arguments.extend(callbacks.iter().map(|callback| code.text(*callback)));
+    if last.name == "includes" {
+        let piece = code.fresh("piece", last.expr.span());
+        *arguments.last_mut()? = format!("{} {piece} === {}", code.style.arrow(&piece), code.text(*test));
+    }
+    let helper = patch.helper(code, wish, source, last.expr.span());
+    let line = format!("{helper}({})", arguments.join(", "));
+    let call = if code.style.fits(&format!("const found = {line}")) {
+        line
+    } else {
+        format!("{helper}(\n{},\n)", indented(&arguments.join(",\n")))
+    };
+    patch.edits.push(match last.name {
+        "find" => code.replacing(last.expr, call, Tightness::Atom),
+        // A converted value that passes could itself be `undefined`.
+        _ if !maps.is_empty() && code.element_type(last.receiver).as_deref() != Some("string") => return None,
+        _ => code.replacing(last.expr, call + " !== undefined", Tightness::Comparison),
+    });
+    Some(patch)
+}
+
+/// Two `map` calls as one, in which the first result is bound to the second parameter.
+fn merged<'a>(code: &Code<'a>, first: &MethodCall<'a>, second: &MethodCall<'a>) -> Option<Patch<'a>> {
+    let [before, after] = [first, second]
+        .map(|stage| Callable::of(stage.arguments[0]).filter(|it| matches!(it, Callable::Arrow(_)) && !it.is_async()));
+    let (before, after) = before.zip(after)?;
+    let (piece, pattern) = (&before.parameters().first()?.as_ident()?.id, *after.parameters().first()?);
+    let mut rest = match after.expression() {
+        Some(result) => format!("return {}{END}", code.operand(result, Tightness::Loose)),
+        None => code.render_inside(body_span(after)?, Vec::new()),
+    };
+    let is_in = |text: &str, name: &str| text.split(|c: char| !Ident::is_valid_continue(c)).any(|word| word == name);
+    let value = code.text(before.expression()?);
+    let mut name = piece.sym.to_string();
+    let mut renamed = value.clone();
+    if is_in(code.slice(&after.span()), &name) {
+        name = code.fresh("piece", first.expr.span());
+        let edits = code.substitutions(before.expression()?.into(), |found| {
+            (found.to_id() == piece.to_id()).then(|| (name.clone(), Tightness::Atom))
+        });
+        renamed = code.render(before.expression()?.span(), edits);
+    }
+    let captured = code.free_variables(before);
+    captured.iter().all(|id| !is_in(code.slice(&after.span()), &id.0)).then_some(())?;
+    rest = format!("const {} = {renamed}{END}\n{rest}", code.text(pattern));
+    let text = format!("{} {})", code.style.arrow(&name), block(&rest));
+    (!pattern.is_assign())
+        .then(|| Patch::of([Edit::new(second.expr.span().with_lo(first.arguments[0].span().lo), text)]))
+}
+
+/// `for (const piece of text.split(separator))` with a way out.
+pub fn walk<'a>(code: &Code<'a>, split: &Split<'a>) -> Option<Patch<'a>> {
+    let stmt = code.tree.user(split.expr)?.stmt()?;
+    let (pattern, _, body) = for_of(stmt)?;
+    code.exits(body.into()).iter().find(|exit| !exit.is_continue_stmt())?;
+    let (mut patch, span) = (Patch::default(), stmt.span());
+    let text = split.steady_text(code, &mut patch, code.anchor(stmt)?, Node::Stmt(stmt));
+    let [start, end] = ["start", "end"].map(|wish| code.fresh(wish, span));
+    let (separator, width) = (code.text(split.separator), split.literal.as_ref()?.encode_utf16().count());
+    let keyword = stmt.as_for_of()?.left.as_var_decl()?.kind;
+    let old = match body {
+        Stmt::Block(inner) => code.render_inside(inner.span, Vec::new()),
+        _ => code.text(body),
+    };
+    let name = pattern.as_ident().filter(|name| {
+        let redeclared = |node: Node| matches!(node, Node::Declarator(inner) if code.slice(&inner.name) == &*name.sym);
+        name.sym != *text && !code.tree.inside(body).any(redeclared)
+    })?;
+    let cut = format!(
+        "{end} = {text}.indexOf({separator}, {start}){END}\nif ({end} === -1) {end} = {text}.length{END}\n\
+         {keyword} {} = {text}.slice({start}, {end}){END}\n{old}",
+        name.sym
+    );
+    patch.replace(
+        span,
+        format!("for (let {start} = 0, {end} = -1; {end} < {text}.length; {start} = {end} + {width}) {}", block(&cut)),
+    );
+    Some(patch)
+}
