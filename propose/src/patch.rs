@@ -17,6 +17,8 @@ use crate::code::{Code, Node, Tree};
 
 /// The end of a new statement.
 pub const END: char = '\u{e000}';
+/// Starts a comment at the top of a block that keeps the original code for rare inputs. Rules leave that block alone.
+pub const FALLBACK: &str = "// Fallback:";
 /// A line break inside a template literal, after which no space may be added.
 const KEPT_BREAK: &str = "\u{e001}";
 /// Longer lines are broken, unless the file has longer ones.
@@ -312,6 +314,11 @@ impl<'a> Code<'a> {
             lo = comment.span.lo;
         }
         span.with_lo(lo)
+    }
+
+    pub fn is_fallback(&self, node: Node<'a>) -> bool {
+        let inside = node.stmt().and_then(Stmt::as_block).and_then(|block| self.slice(block).get(1..));
+        inside.is_some_and(|text| text.trim_start().starts_with(FALLBACK))
     }
 
     /// Whether more statements can stand beside `stmt` without braces being added.

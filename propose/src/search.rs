@@ -165,6 +165,8 @@ pub fn editable<'a>(code: &Code<'a>, target: &Declared<'a>, alternative: bool) -
     while let Some(at) = helpers.iter().position(|helper| is_private(helper, &functions)) {
         functions.push(helpers.remove(at));
     }
-    let nodes = functions.iter().flat_map(|&function| code.tree.inside(function)).collect();
+    let mut nodes: Vec<_> = functions.iter().flat_map(|&function| code.tree.inside(function)).collect();
+    let kept: Vec<_> = nodes.iter().filter(|node| code.is_fallback(**node)).map(|node| node.span()).collect();
+    nodes.retain(|node| !kept.iter().any(|block| block.contains(node.span())));
     Some(Editable { functions, nodes, alternative })
 }

@@ -122,10 +122,14 @@ impl<'a, 'c> Facts<'a, 'c> {
         }
     }
 
-    /// Whether a local array is only ever read.
+    /// Whether a local array always has the same elements, in whatever order.
     fn is_constant(&self, array: &'a Expr) -> bool {
         let id = ident(array).map(Ident::to_id).filter(|id| self.code.value(id).is_some());
-        id.is_some_and(|id| self.code.uses(&id).iter().all(|found| self.code.only_reads(*found)))
+        let is_sorted = |found: &Node<'a>| {
+            let sort = found.expr().and_then(|expr| self.code.call_on(expr)).filter(|method| method.name == "sort");
+            sort.and_then(|sort| self.code.tree.user(sort.expr)?.stmt()).is_some_and(Stmt::is_expr)
+        };
+        id.is_some_and(|id| self.code.uses(&id).iter().all(|found| self.code.only_reads(*found) || is_sorted(found)))
     }
 
     /// The path of `expr` in the arguments, such as `ranges[].from`. An index in it is taken to be in range.

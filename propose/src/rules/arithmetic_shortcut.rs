@@ -14,7 +14,7 @@ use crate::code::counters::Counter;
 use crate::code::facts::{Amount, Facts};
 use crate::code::shapes::*;
 use crate::code::{Code, Shape};
-use crate::patch::{Edit, Patch, block};
+use crate::patch::{Edit, FALLBACK, Patch, block};
 
 pub const RULE: Rule =
     Rule { name: "arithmetic-shortcut", why: "arithmetic takes the place of most steps of the loop", apply: rewrite };
@@ -60,6 +60,7 @@ fn when_whole<'a>(
                 .map(|most| format!("{written} <= {most:e}")),
         );
     }
-    let guarded = || format!("if ({}) {} else {}", tests.join(" && "), block(text), block(&code.text(stmt)));
+    let kept = format!("{FALLBACK} the shortcut is exact only for those numbers.\n{}", code.text(stmt));
+    let guarded = || format!("if ({}) {} else {}", tests.join(" && "), block(text), block(&kept));
     Some(code.replacing_statement(stmt, &if tests.is_empty() { text.into() } else { guarded() }))
 }

@@ -16,7 +16,7 @@ use super::{Editable, Rule};
 use crate::code::facts::{Amount, Facts, LONGEST};
 use crate::code::shapes::*;
 use crate::code::{Code, Node};
-use crate::patch::{END, Edit, Patch, block};
+use crate::patch::{END, Edit, FALLBACK, Patch, block};
 
 pub const RULE: Rule =
     Rule { name: "running-sum", why: "running totals are computed once, and not again for each range", apply: rewrite };
@@ -191,7 +191,8 @@ fn replace<'a>(
         Ok((value, _)) => code.totalled(stmt, total, &value)?,
         Err(known) => {
             let (name, start) = (&total.sym, code.zeroed_before(stmt, total)?.span().lo);
-            let fallback = block(&format!("{name} = 0{END}\n{original}"));
+            let fallback =
+                block(&format!("{FALLBACK} the totals cannot give this exactly.\n{name} = 0{END}\n{original}"));
             Edit::new(span.with_lo(start), format!("let {name} = {known}{END}\nif ({name} === undefined) {fallback}"))
         }
     });

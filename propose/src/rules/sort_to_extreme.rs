@@ -20,7 +20,7 @@ use crate::chain::Chain;
 use crate::code::facts::leaves;
 use crate::code::shapes::*;
 use crate::code::{Code, Node, Shape, array_of, capitalised};
-use crate::patch::{END, Edit, Patch, block};
+use crate::patch::{END, Edit, FALLBACK, Patch, block};
 
 pub const RULE: Rule =
     Rule { name: "sort-to-extreme", why: "one pass finds what was read from a whole sort", apply: rewrite };
@@ -133,8 +133,9 @@ impl<'a, 'c> Sort<'a, 'c> {
                 test = test.replace(&key.text, name);
                 lines = format!("const {name} = {}{END}\n", key.of(item, Tightness::Loose));
             }
-            let escape =
-                format!("// Such a key has no place in the order, so the sort decides.\n{fallback}\nbreak{END}");
+            let escape = format!(
+                "{FALLBACK} such a key has no place in the order, so the sort decides.\n{fallback}\nbreak{END}"
+            );
             if !misfits.is_empty() {
                 lines += &format!("if ({}) {}\n", test.replace(order::ELEMENT, item), block(&escape));
             }
@@ -320,6 +321,7 @@ impl<'a, 'c> Sort<'a, 'c> {
         let fallback = format!("{name} = {}{END}", self.original());
         let mut filling = self.each(misfits, &fallback, None, body)?;
         if most.is_none() {
+            let fallback = format!("{FALLBACK} for many, a sort is faster.\n{fallback}");
             filling = code.style.either(&format!("{limit} >= 0 && {limit} <= {FEW}"), &filling, &fallback);
         }
         let keyword = if most.is_none() || !misfits.is_empty() { "let" } else { "const" };
