@@ -126,11 +126,40 @@ function packedTwins(generator: Generator, places: Place[]): boolean {
   return true;
 }
 
+/**
+ * Different numbers or letters that a summary takes for the same. Split by the parity of their bits, the numbers below
+ * 2^n give two halves with equal sums of all powers below n, and an equal exclusive or.
+ */
+function balancedTwins({ random }: Generator, places: Place[]): boolean {
+  const isText = ({ actual }: Place) => actual.kind === "string";
+  const isList = ({ actual }: Place) =>
+    actual.kind === "typedArray" ||
+    (actual.kind === "array" && ["number", "any", "generic"].includes(actual.element.kind));
+  const [first, second] = random.shuffled(places.filter(random.chance(0.7) && places.some(isList) ? isList : isText));
+  if (first === undefined) return false;
+  const start = random.below(2);
+  let [even, odd] = [[start], [] as number[]];
+  for (let step = 1, end = random.pick([4, 8, 8, 16]); step < end; step *= 2) {
+    [even, odd] = [[...even, ...odd.map((n) => n + step)], [...odd, ...even.map((n) => n + step)]];
+  }
+  // With a zero in both, the products are equal too.
+  const shared = random.chance(0.3) ? [0] : [];
+  const put = (place: Place, numbers: number[]): void => {
+    if (isText(place)) place.holder.items[place.index] = String.fromCharCode(...numbers.map((n) => 97 + n));
+    else if (isShape(valueAt(place))) (valueAt(place) as Shape).items = numbers;
+  };
+  // One half twice passes for the whole range.
+  if (second === undefined || random.chance(0.2)) put(first, [...odd, ...odd]);
+  else for (const [place, half] of [[first, even], [second, odd]] as const) put(place, [...shared, ...half]);
+  return true;
+}
+
 export function mutated(generator: Generator, parent: Input): Input {
   const { random, domain } = generator;
   const input = copy(parent);
   generator.recall(input);
   if (random.chance(0.06) && packedTwins(generator, domain.places(input))) return input;
+  if (random.chance(0.03) && balancedTwins(generator, domain.places(input))) return input;
   for (let changes = random.pick([1, 1, 1, 2, 3]); changes > 0; changes--) {
     // An alias of what the last change made could end up inside it.
     generator.made.length = 0;

@@ -34,6 +34,8 @@ export class LoadFailure extends Error {
   }
 }
 
+const THREW = Symbol("threw");
+
 const LOAD: Allowance = { fuel: 2e8, ms: 3000 };
 
 export class Side {
@@ -81,6 +83,16 @@ export class Side {
   run(source: Source, { fuel, ms }: Allowance, detail: Detail): Observation {
     if (isWatched() && !this.#plain && !casualties.careful) return this.#observe(source, fuel, detail);
     return this.#guarded(source, fuel, ms, detail);
+  }
+
+  /** The result of a call on primitives, with nothing recorded. A clock must be running. */
+  glance(args: unknown[], fuel: number): unknown {
+    this.guest.meter.fuel = fuel;
+    try {
+      return this.guest.invoke(this.#function, args);
+    } catch {
+      return THREW;
+    }
   }
 
   #observe(source: Source, fuel: number, detail: Detail): Observation {

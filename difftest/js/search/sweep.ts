@@ -1,8 +1,12 @@
 // Every small whole number in turn. Arithmetic can go wrong on a few of them that no constant points to.
 
-import { callsOf } from "../values/input.ts";
-import { copy, weightOf } from "../values/shape.ts";
+import type { Side } from "../run/side.ts";
+import { callsOf, inputOf } from "../values/input.ts";
+import { array, copy, isShape, weightOf } from "../values/shape.ts";
+import { SMALL } from "./pair.ts";
 import type { Search } from "./search.ts";
+
+const SCAN = { numbers: 200_000, perStep: 50 };
 
 /** One numeric argument counts up to `inputs`; two share that number as a square. */
 export function sweepNumbers(search: Search, inputs: number): void {
@@ -27,4 +31,35 @@ export function sweepNumbers(search: Search, inputs: number): void {
   const bounds = domain.mined.numbers.filter((it) => it > side);
   const within = () => random.below(random.pick(bounds));
   if (bounds.length > 0) search.repeat(inputs / 2, () => test(within(), within()));
+}
+
+/**
+ * A loop may leave 32 bits on one number in ten thousand, most likely a large one. So where the rewrite narrows, one
+ * argument counts down from its bound. Only results are looked at, which is far quicker than a test.
+ */
+export function scanNumbers(search: Search, inputs: number): void {
+  const { pair, domain, random } = search;
+  const parent = random.pick(search.returning.slice(0, 20));
+  const args = parent ? [...callsOf(parent)[0]!.items] : [];
+  const at = random.pick([...args.keys()].filter((i) => typeof args[i] === "number"));
+  if (!domain.mined.narrows || at === undefined || args.some(isShape)) return;
+  const inputAt = (n: number) => inputOf([array(args.with(at, n))]);
+  const admits = (n: number) => pair.admits(inputAt(n), SMALL);
+  const bounds = domain.mined.numbers.filter((n) => Number.isSafeInteger(n) && n > inputs);
+  let next = Math.max(0, ...bounds.filter((n) => admits(n - 1) && !admits(2 * n)));
+  let last = Math.max(inputs, next - SCAN.numbers);
+  const glance = (side: Side): unknown => {
+    const result = side.glance(args, SMALL.fuel);
+    pair.spent += SMALL.fuel - side.guest.meter.fuel;
+    return result;
+  };
+  const step = (): void => {
+    for (let left = SCAN.perStep; left > 0 && next > last; left--) {
+      args[at] = next--;
+      const expected = glance(pair.original);
+      if (Object(expected) === expected) last = next;
+      else if (!Object.is(expected, glance(pair.rewrite!))) return void search.testIfNew(inputAt(next + 1));
+    }
+  };
+  search.repeat(inputs, step, () => next <= last);
 }

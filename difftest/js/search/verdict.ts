@@ -12,7 +12,7 @@ import { describe, type Difference } from "./report.ts";
 import { type Doubt, Search } from "./search.ts";
 import { costOf } from "./shrink.ts";
 import { exploreStack } from "./stack.ts";
-import { sweepNumbers } from "./sweep.ts";
+import { scanNumbers, sweepNumbers } from "./sweep.ts";
 import { exploreTexts } from "./texts.ts";
 import { exploreTotals } from "./totals.ts";
 
@@ -36,6 +36,7 @@ export type Verdict = { agree: Tally } | { differ: Difference } | { inconclusive
 const LATER_STAGES: ((search: Search, inputs: number) => void)[] = [
   exploreTexts,
   sweepNumbers,
+  scanNumbers,
   recheck,
   exploreCycles,
   exploreBlocks,
