@@ -12,6 +12,7 @@ import { LETTERS, LINE_ENDS, SPACES, SURROGATES } from "./strings.ts";
 /** A string of an input: a value, or the key of a dictionary. */
 export interface Slot {
   text: string;
+  isKey: boolean;
   put(text: string): void;
 }
 
@@ -21,13 +22,18 @@ export function slotsOf(domain: Domain, input: Input): Slot[] {
     const { actual, holder, index } = place;
     const value = valueAt(place);
     if (typeof value === "string" && actual.kind !== "literal") {
-      slots.push({ text: value, put: (text) => holder.items[index] = text });
+      slots.push({
+        text: value,
+        isKey: holder.kind === "map" && index % 2 === 0,
+        put: (text) => holder.items[index] = text,
+      });
     }
     const isOpen = actual.kind === "any" || (actual.kind === "object" && actual.index !== null);
     if (!isOpen || !isShape(value) || !isRecord(value)) continue;
     value.keys.forEach((key, at) =>
       slots.push({
         text: key,
+        isKey: true,
         put: (text) => value.keys = value.keys.includes(text) ? value.keys : value.keys.with(at, text),
       })
     );
@@ -137,7 +143,11 @@ function withTwoNames(generator: Generator, slots: Slot[]): void {
   const { random } = generator;
   const names = ["a", random.pick(["b", "b", "b", "ab", "constructor", "__proto__"])];
   const placeholder = placeholders(generator);
-  for (const { put } of slots) put((random.chance(0.5) ? placeholder : String)(random.pick(names)));
+  let keys = 0;
+  for (const { put, isKey } of slots) {
+    if (isKey && random.chance(0.9)) put(names[keys++ % 2]!);
+    else put((random.chance(0.6) ? placeholder : String)(random.pick(names)));
+  }
 }
 
 /** Many parts of two or three sorts between separators, as in a path or a row. */

@@ -156,7 +156,9 @@ export class Search implements Laboratory {
     }
     for (let tries = 0;; tries++) {
       const parent = random.pick(random.chance(0.5) || this.returning.length === 0 ? this.corpus : this.returning);
-      if (tries === 3 || random.chance(LEAN / weightOf(parent))) return parent;
+      if (parent === undefined || tries === 3 || random.chance(LEAN / (parent.weight ||= weightOf(parent)))) {
+        return parent;
+      }
     }
   }
 

@@ -65,6 +65,8 @@ export class Shape {
   partner: Shape | undefined = undefined;
   /** Its position among the shapes of the last input that was built with it. */
   slot = 0;
+  /** Of an input that is kept as a parent, once it has been weighed. */
+  weight = 0;
 
   constructor(kind: Kind, items: Value[] = [], tag = "") {
     this.kind = kind;
