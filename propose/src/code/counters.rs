@@ -35,7 +35,7 @@ pub fn addition(expr: &Expr) -> Option<(&Ident, Option<&Expr>)> {
 }
 
 /// `term` in `total + term` or `term + total`.
-fn added_to<'a>(sum: &'a Expr, total: &Id) -> Option<&'a Expr> {
+pub fn added_to<'a>(sum: &'a Expr, total: &Id) -> Option<&'a Expr> {
     let sum = bare(sum).as_bin().filter(|sum| sum.op == BinaryOp::Add)?;
     [(&sum.left, &sum.right), (&sum.right, &sum.left)]
         .into_iter()

@@ -252,6 +252,7 @@ impl<'a, 'c> Facts<'a, 'c> {
         let [low, high] = [low, high].map(|amount| match amount {
             Amount::Constant(value) => Some(Linear::constant(value)),
             Amount::Of(expr) => self.integer(expr, &choices),
+            Amount::Sum(one, other) => Some(self.integer(one, &choices)?.plus(&self.integer(other, &choices)?)),
             Amount::Length(array) => self.length(array),
         });
         let Some((low, high)) = low.zip(high) else { return false };
@@ -355,6 +356,7 @@ impl<'a, 'c> Facts<'a, 'c> {
 pub enum Amount<'a> {
     Constant(f64),
     Of(&'a Expr),
+    Sum(&'a Expr, &'a Expr),
     Length(&'a Expr),
 }
 

@@ -1,11 +1,12 @@
 //! Loops that step through whole numbers, where arithmetic says what they would find.
 //!
-//! Faster because: a closed form, a square root or a sieve takes the place of most of the steps.
+//! Faster because: a closed form, a remainder, a square root or a sieve takes the place of most of the steps.
 //! Applies when: the bounds are whole numbers, small enough that no sum is rounded. What the assumptions do not say of
 //! them is checked at run time, with the loop to fall back on.
 
 mod divisors;
 mod periods;
+mod remainders;
 
 use swc_ecma_ast::*;
 
@@ -24,7 +25,9 @@ fn rewrite<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
         (|| editable.stmts().filter_map(Counter::of).filter(|counter| counter.rises), &editable.functions);
     let sieve =
         || counters().filter(|_| !editable.alternative).find_map(|counter| divisors::sieve(code, functions, &counter));
-    sieve().or_else(|| {
+    let by_remainder =
+        |stmt| remainders::common_divisor(code, stmt).or_else(|| remainders::subtraction(code, functions, stmt));
+    sieve().or_else(|| editable.stmts().find_map(by_remainder)).or_else(|| {
         counters().find_map(|counter| {
             divisors::stop_at_root(code, &counter)
                 .or_else(|| divisors::in_pairs(code, functions, &counter))

@@ -71,6 +71,10 @@ fn tabulate<'a>(code: &Code<'a>, editable: &Editable<'a>, stretch: &Stretch<'a>)
     let (low, length) = (start.map_or(Amount::Constant(0.0), Amount::Of), Amount::Length(stretch.array));
     let (high, past) =
         stretch.end.map_or((length, 0.0), |(end, is_inclusive)| (Amount::Of(end), f64::from(is_inclusive)));
+    let high = match (start, stretch.end) {
+        (Some(start), Some((size, _))) if stretch.is_relative => Amount::Sum(start, size),
+        _ => high,
+    };
     let chain = [(Amount::Constant(0.0), 0.0, low), (low, -past, high), (high, past, length)];
     let is_inside = chain.into_iter().all(|(low, gap, high)| facts.is_ordered(low, gap, high, stretch.taken));
 
@@ -78,6 +82,14 @@ fn tabulate<'a>(code: &Code<'a>, editable: &Editable<'a>, stretch: &Stretch<'a>)
     let from = start.map_or("0".into(), |start| code.operand(start, Tightness::Loose));
     let to = match stretch.end {
         None => format!("{array}.length"),
+        Some((size, _)) if stretch.is_relative => {
+            let whole = if facts.is_integer(size) {
+                code.operand(size, Tightness::Unary)
+            } else {
+                format!("Math.ceil({})", code.text(size))
+            };
+            format!("{} + {whole}", code.operand(stretch.start?, Tightness::Unary))
+        }
         Some((end, false)) => code.operand(end, Tightness::Loose),
         Some((end, true)) if facts.is_integer(end) => format!("{} + 1", code.operand(end, Tightness::Comparison)),
         Some((end, true)) => format!("Math.floor({}) + 1", code.text(end)),

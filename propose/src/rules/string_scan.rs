@@ -39,9 +39,15 @@ fn rewrite<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
         let literal = string(code.resolved(separator)).filter(|literal| !literal.is_empty());
         let split = Split { expr: call.expr, text: call.receiver, separator, literal };
         let scanned = || {
-            split.read_in_place(code).or_else(|| pieces::search(code, &split)).or_else(|| pieces::walk(code, &split))
+            let read = split.read_in_place(code).or_else(|| split.numbered(code));
+            read.or_else(|| pieces::search(code, &split)).or_else(|| pieces::walk(code, &split))
         };
-        split.literal.as_ref().and_then(|_| scanned()).or_else(|| split.limited(code))
+        split
+            .literal
+            .as_ref()
+            .and_then(|_| scanned())
+            .or_else(|| split.occurrences(code))
+            .or_else(|| split.limited(code))
     })
 }
 
@@ -202,9 +208,41 @@ impl<'a> Split<'a> {
         Some(code.replacing_statement(stmt, &lines.join("\n")))
     }
 
+    /// `text.split(separator)[index]`
+    fn numbered(&self, code: &Code<'a>) -> Option<Patch<'a>> {
+        let piece = code.tree.user(self.expr)?.expr()?;
+        let index = &*piece.as_member().filter(|access| same(&access.obj, self.expr))?.prop.as_computed()?.expr;
+        let mut patch = Patch::default();
+        let call = self.call(code, &mut patch, PIECE_AT, &code.text(self.text), &format!(", {}", code.text(index)));
+        patch.replace(piece.span(), call + &code.typed(if allows_absence(code, piece) { "" } else { "!" }.into()));
+        (code.shapes_of(index) == [Shape::Number]).then_some(patch)
+    }
+
+    /// `text.split(needle).length`. An empty needle gives one piece for each code unit.
+    fn occurrences(&self, code: &Code<'a>) -> Option<Patch<'a>> {
+        let length = code.length_of(self.expr).filter(|_| is_path(self.text) && is_path(self.separator))?;
+        let (mut patch, text) = (Patch::default(), code.text(self.text));
+        let count = self.call(code, &mut patch, COUNT_PIECES, &text, "");
+        let choice = format!("{} ? {count} : {text}.length", code.text(self.separator));
+        patch.edits.push(code.replacing(length, choice, Tightness::Loose));
+        (code.shapes_of(self.separator) == [Shape::String]).then_some(patch)
+    }
+
     /// `split(separator, count)`, when only the first few pieces are read.
     fn limited(&self, code: &Code<'a>) -> Option<Patch<'a>> {
-        let each = Read::all(code, &self.uses(code).0)?.into_iter().map(|read| read.prefix(code));
+        let (uses, declaration) = self.uses(code);
+        let reads = Read::all(code, &uses)?;
+        if let ([Read::Slice(_, start, Some(end))], None) = (&reads[..], declaration)
+            && number(start) == Some(0.0)
+            && is_path(end)
+            && number(code.resolved(end)).is_none()
+            && code.shapes_of(end) == [Shape::Number]
+        {
+            // A negative end counts from the back, and a limit wraps around at 2 ** 32.
+            let limit = format!(", {0} >= 0 && {0} < 2 ** 32 ? {0} : undefined", code.text(*end));
+            return Some(Patch::of([Edit::new(self.separator.span().shrink_to_hi(), limit)]));
+        }
+        let each = reads.iter().map(|read| read.prefix(code));
         let count = each
             .collect::<Option<Vec<_>>>()?
             .into_iter()

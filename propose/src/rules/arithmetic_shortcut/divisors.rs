@@ -12,7 +12,7 @@ use crate::code::{Code, Condition, Node};
 use crate::patch::{END, Edit, Patch, block};
 
 /// Below this, the sum of a number's divisors is exact.
-const LARGEST_DIVIDEND: f64 = 1e15;
+pub const LARGEST_DIVIDEND: f64 = 1e15;
 /// The most bytes that a sieve may take.
 const LARGEST_SIEVE: f64 = 1e8;
 
@@ -36,7 +36,7 @@ enum Reach {
 }
 
 /// The variable `n`, if the conditions are just `n % counter === 0`.
-fn dividend<'a>(code: &Code<'a>, counter: &Counter<'a>, conditions: &[Condition<'a>]) -> Option<&'a Expr> {
+pub fn dividend<'a>(code: &Code<'a>, counter: &Counter<'a>, conditions: &[Condition<'a>]) -> Option<&'a Expr> {
     let [only] = conditions else { return None };
     let remainder = match only.equality() {
         Some([remainder, zero]) => Some(remainder).filter(|_| number(zero) == Some(0.0))?,

@@ -3,7 +3,7 @@
 use faithful_translate::syntax::bare;
 use swc_ecma_ast::*;
 
-use crate::code::counters::{Counter, Tally, for_of};
+use crate::code::counters::{Counter, Tally, added_to, for_of};
 use crate::code::shapes::*;
 use crate::code::{Code, Condition, Lambda, Node, Shape};
 
@@ -18,6 +18,8 @@ pub struct Stretch<'a> {
     pub start: Option<&'a Expr>,
     /// With whether the element there is included.
     pub end: Option<(&'a Expr, bool)>,
+    /// Whether `end` counts from `start`.
+    pub is_relative: bool,
     /// The `slice` call, or the loop: where the bounds are computed.
     pub taken: Node<'a>,
     /// `max` or `min` and the value that it starts from. `None` for a sum.
@@ -77,6 +79,9 @@ impl<'a> Stretch<'a> {
             Some((_, items, _)) => Self::over(code, stmt.into(), items)?,
             None => {
                 let counter = Counter::of(stmt).filter(|counter| counter.rises)?;
+                if let Some(shifted) = Self::shifted(code, &counter, &tally) {
+                    return Some(shifted);
+                }
                 let uses = code
                     .uses(&counter.id())
                     .iter()
@@ -93,6 +98,7 @@ impl<'a> Stretch<'a> {
                     array,
                     start: Some(counter.start),
                     end: Some(counter.end()?),
+                    is_relative: false,
                     taken: node,
                     extreme: None,
                     term,
@@ -102,6 +108,30 @@ impl<'a> Stretch<'a> {
         stretch.total = Some(tally.total);
         stretch.term.tallied(code, tally)?;
         Some(stretch)
+    }
+
+    /// `for (let j = 0; j < size; j++) total += xs[start + j]`
+    fn shifted(code: &Code<'a>, counter: &Counter<'a>, tally: &Tally<'a>) -> Option<Self> {
+        let element =
+            tally.term.filter(|term| tally.conditions.is_empty() && code.shapes_of(term) == [Shape::Number])?;
+        let element = bare(element).as_member().filter(|element| is_path(&element.obj))?;
+        let start = added_to(&element.prop.as_computed()?.expr, &counter.id())?;
+        let (array, node) = (&*element.obj, counter.stmt.into());
+        let end = counter.end().filter(|(_, is_inclusive)| !is_inclusive && number(counter.start) == Some(0.0))?;
+        let term =
+            Term { value: Some(format!("{}[{INDEX}]", code.operand(array, Tightness::Atom))), ..Term::default() };
+        let (total, start, end) = (Some(tally.total), Some(start), Some(end));
+        tally.lambda.locals.is_empty().then_some(Self {
+            node,
+            total,
+            array,
+            start,
+            end,
+            is_relative: true,
+            taken: node,
+            extreme: None,
+            term,
+        })
     }
 
     /// `Math.max(...items)`
@@ -150,7 +180,17 @@ impl<'a> Stretch<'a> {
                 Term { value: Some(format!("{}[{INDEX}]", code.operand(array, Tightness::Atom))), ..Term::default() };
             let (start, end) =
                 (Some(*bounds.first().filter(|_| is_path(array))?), bounds.get(1).map(|end| (*end, false)));
-            return Some(Self { node, total: None, array, start, end, taken: method.expr.into(), extreme: None, term });
+            return Some(Self {
+                node,
+                total: None,
+                array,
+                start,
+                end,
+                is_relative: false,
+                taken: method.expr.into(),
+                extreme: None,
+                term,
+            });
         }
         let (mut stretch, (lambda, result)) =
             (Self::over(code, node, method.receiver)?, code.lambda(method.arguments.first()?)?);

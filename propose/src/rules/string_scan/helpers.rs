@@ -36,6 +36,7 @@ pub const AFTER_LAST: Helper = (
 pub const PIECE_AT: Helper = (
     "pieceAt",
     "function NAME(text«: string», separator«: string», index«: number»)«: string | undefined» {
+\tif (!Number.isInteger(index) || index < 0) return undefined;
 \tlet start = 0;
 \tfor (let passed = 0; passed < index; passed++) {
 \t\tconst at = text.indexOf(separator, start);
