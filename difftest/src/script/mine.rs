@@ -234,7 +234,10 @@ impl Visit for Constants {
         };
         self.narrows |= limit.is_some();
         self.numbers.extend(limit.map(Num));
-        self.identifiers.insert(name.sym.to_string());
+        if self.identifiers.insert(name.sym.to_string()) && name.sym == "URL" {
+            // `new URL` throws on nearly every other string.
+            self.strings.extend(["https://a.example/", "http://u:p@b.example:81/a/b?x=1&y#z"].map(String::from));
+        }
     }
 
     fn visit_private_name(&mut self, _: &ast::PrivateName) {

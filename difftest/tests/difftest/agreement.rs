@@ -81,6 +81,11 @@ fn has_the_pure_web_globals() {
 }
 
 #[test]
+fn code_that_parses_a_url_is_given_urls() {
+    case("text: string", "return new URL(text).host", "return new URL(text).hostname").difference();
+}
+
+#[test]
 fn reports_what_was_not_reached_and_which_mutants_survive() {
     let mut session = case("x: 1 | 2", "return x", "if (x > 5) return 0;\nreturn x * 1").session();
     let Verdict::Agree(agreement) = session.compare(&Budget::default()).unwrap() else { panic!() };
