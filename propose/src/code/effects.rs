@@ -138,7 +138,11 @@ impl<'a> Scopes<'a> {
     }
 
     fn is_harmless(&self, node: Node<'a>, leeway: Leeway) -> bool {
-        let span = node.span();
+        self.is_harmless_within(node, node.span(), leeway)
+    }
+
+    /// As [`Self::is_harmless`], where `node` may write to what is declared in `span`.
+    fn is_harmless_within(&self, node: Node<'a>, span: Span, leeway: Leeway) -> bool {
         assigned(node).iter().all(|id| self.is_declared_in(id, span))
             && self.tree.inside(node).all(|inner| match inner {
                 Node::Place(access) => self.is_local_to(&access.obj, span),
@@ -337,6 +341,12 @@ impl<'a> Code<'a> {
     /// Whether running `node` more or less often cannot be noticed: it writes nothing, calls no callback and cannot throw.
     pub fn is_quiet(&self, node: impl Into<Node<'a>>) -> bool {
         self.with_leeway(false, |leeway| self.is_harmless(node.into(), leeway))
+    }
+
+    /// Whether a run of statements is quiet, apart from what it does to its own variables.
+    pub fn are_quiet(&self, run: &[Node<'a>]) -> bool {
+        let span = run.iter().map(|stmt| stmt.span()).reduce(Span::to).unwrap_or_default();
+        self.with_leeway(false, |leeway| run.iter().all(|&stmt| self.is_harmless_within(stmt, span, leeway)))
     }
 
     /// Whether running the callback less often cannot be noticed. If the original is assumed to return, it did not throw.

@@ -35,6 +35,12 @@ fn is_folded_by_helper<'a>(code: &Code<'a>, array: &'a Expr) -> bool {
     fold.is_some_and(|fold| fold.name == "reduce" && fold.receiver.is_ident())
 }
 
+fn is_awkward<'a>(code: &Code<'a>, array: &'a Expr) -> bool {
+    let is_typed =
+        code.returned_type(array).is_some() || code.element_type(array).is_some_and(|text| text != "unknown");
+    !is_typed || code.call_on(array).is_some_and(|next| next.name != "join")
+}
+
 /// Fuses the first flow that has at least `results` results.
 fn fuse<'a>(code: &Code<'a>, editable: &Editable<'a>, results: usize) -> Option<Patch<'a>> {
     let walked = |expr: &'a Expr| match (method_call(expr), call(expr)) {
@@ -55,7 +61,9 @@ fn fuse<'a>(code: &Code<'a>, editable: &Editable<'a>, results: usize) -> Option<
         let is_exclusive = goals.iter().any(|sink| matches!(sink.goal, Goal::Search(..) | Goal::Loop(_)));
         let is_hidden =
             goals.iter().any(|sink| matches!(sink.goal, Goal::Array) && is_folded_by_helper(code, sink.expr));
-        (saves && !is_hidden && goals.len() >= results && (goals.len() == 1 || !is_exclusive))
+        // One array in place of two gains little, so it is not worth an untyped variable or a broken chain.
+        let is_slight = matches!(goals[..], [only] if matches!(only.goal, Goal::Array) && is_awkward(code, only.expr));
+        (saves && !is_hidden && !is_slight && goals.len() >= results && (goals.len() == 1 || !is_exclusive))
             .then(|| writer::write(code, &flow))?
     })
 }

@@ -4,7 +4,9 @@
 //! Applies when: the code writes nothing, the loop changes nothing that it reads, and nothing changes or keeps its
 //! result. Code that may throw still runs only if the original ran it.
 
+mod built;
 mod intl;
+mod per_element;
 mod placement;
 
 use faithful_translate::syntax::{Callable, bound};
@@ -22,25 +24,29 @@ pub const RULE: Rule =
 
 fn apply<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
     let does_work = |expr: &&Expr| matches!(expr, Expr::Call(_) | Expr::New(_) | Expr::Array(_) | Expr::OptChain(_));
-    editable.exprs().filter(does_work).find_map(|expr| hoist(code, expr).or_else(|| intl::hoist(code, expr)))
+    let work = || editable.exprs().filter(does_work);
+    let whole = work().find_map(|expr| hoist(code, expr).or_else(|| intl::hoist(code, expr)));
+    whole
+        .or_else(|| editable.stmts().find_map(|stmt| built::hoist(code, stmt)))
+        .or_else(|| work().find_map(|expr| per_element::hoist(code, expr)))
+}
+
+/// Whether `expr` is a costly value that could be used again, and is not kept already.
+fn is_worth_keeping<'a>(code: &Code<'a>, expr: &'a Expr) -> bool {
+    let user = code.tree.user(expr).and_then(Node::expr);
+    let is_callee = user.and_then(call).is_some_and(|(callee, _)| same(callee, expr));
+    let is_store =
+        |outer: Node| matches!(outer, Node::Expr(Expr::Assign(store)) if store.op == AssignOp::NullishAssign);
+    !is_callee
+        && code.cost(expr) >= COSTLY
+        && !code.tree.ancestors(expr).any(is_store)
+        && !is_iterator(expr)
+        && code.is_pure(expr)
 }
 
 fn hoist<'a>(code: &Code<'a>, expr: &'a Expr) -> Option<Patch<'a>> {
     let (anchor, locals) = outermost(code, expr, &[expr])?;
-    let is_callee =
-        code.tree.user(expr).and_then(Node::expr).and_then(call).is_some_and(|(callee, _)| same(callee, expr));
-    let is_cached = || {
-        code.tree
-            .ancestors(expr)
-            .any(|outer| matches!(outer, Node::Expr(Expr::Assign(store)) if store.op == AssignOp::NullishAssign))
-    };
-    if is_callee
-        || is_cached()
-        || code.cost(expr) < COSTLY
-        || is_iterator(expr)
-        || !code.is_pure(expr)
-        || !can_share(code, expr, anchor)
-    {
+    if !is_worth_keeping(code, expr) || !can_share(code, expr, anchor) {
         return None;
     }
     let mut hoisted = Hoisted {
@@ -60,7 +66,7 @@ fn hoist<'a>(code: &Code<'a>, expr: &'a Expr) -> Option<Patch<'a>> {
     {
         return Some(patch);
     }
-    hoisted.name = code.fresh(&name(code, expr), expr.span());
+    hoisted.name = code.fresh(&name(code, expr, subject(code, expr)), expr.span());
     // The same code later in the loop has the same value.
     let is_twin = |other: &&'a Expr| {
         std::mem::discriminant(*other) == std::mem::discriminant(expr)
@@ -165,11 +171,15 @@ fn is_only_read<'a>(code: &Code<'a>, expr: &'a Expr) -> bool {
     }
 }
 
+/// The word for what `expr` is computed from.
+fn subject<'a>(code: &Code<'a>, expr: &'a Expr) -> Option<String> {
+    let first = expr.as_new().and_then(|new| new.args.as_ref()?.first());
+    code.noun(first.map_or(expr, |first| &first.expr)).filter(|noun| noun.len() > 2)
+}
+
 /// `queryTokens` for `tokenize(query)`, `lowerName` for `name.toLowerCase()`, `tagSet` for `new Set(tags)`.
-fn name<'a>(code: &Code<'a>, expr: &'a Expr) -> String {
+fn name<'a>(code: &Code<'a>, expr: &'a Expr, subject: Option<String>) -> String {
     let class = expr.as_new().and_then(|new| code.noun(&new.callee));
-    let first = || expr.as_new()?.args.as_ref()?.first().map(|first| &*first.expr);
-    let subject = code.noun(first().unwrap_or(expr));
     let called = call(expr).and_then(|(callee, _)| match access(callee) {
         Some(access) => access.prop.as_ident().map(|name| name.sym.to_string()),
         None => code.noun(callee),

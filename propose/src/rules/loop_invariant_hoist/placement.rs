@@ -5,7 +5,7 @@ use swc_common::Spanned;
 use swc_ecma_ast::*;
 
 use crate::code::shapes::*;
-use crate::code::{Code, Node, Shape};
+use crate::code::{Code, Node, Shape, capitalised, is_host};
 use crate::patch::{END, Edit, Patch, block};
 
 pub struct Hoisted<'a> {
@@ -49,21 +49,62 @@ impl<'a> Hoisted<'a> {
         }
         let locals = self.locals.iter().map(|local| code.with_comments(local.span()));
         edits.extend(locals.clone().map(|span| code.removing(span)));
-        let mut lines: Vec<_> = locals.map(|span| code.text(&span)).chain([declaration]).collect();
-        if self.may_throw {
-            let (array, least, whole) = self.first_step(code)?;
-            let (array, stmt) = (code.text(array), self.anchor.stmt());
-            if stmt.is_some_and(|stmt| stmt.is_for_of() || stmt.is_expr()) {
-                lines.push(code.render(self.anchor.span(), edits));
-                let guarded = format!("if ({array}.length > {}) {}", least - 1, block(&lines.join("\n")));
-                return Some(Patch::of([code.replacing_statement(stmt?, &guarded)]));
-            }
-            let test = if least == 1 { format!("{array}.length === 0") } else { format!("{array}.length < {least}") };
-            lines.insert(0, format!("if ({test}) return {}{END}", without_steps(code, whole?)?));
+        let lines: Vec<_> = locals.map(|span| code.text(&span)).chain([declaration]).collect();
+        // The model does not know which arguments a constructor accepts, so a proof needs the guard for any of them.
+        let mut made = code.with_helpers(&[self.site.into()]).into_iter().flat_map(|part| code.tree.inside(part));
+        let constructs = made.any(|node| node.expr().and_then(Expr::as_new).is_some_and(is_host));
+        let guarded = (self.may_throw || constructs).then(|| self.guarded(code, lines.join("\n"), edits.clone()));
+        guarded.flatten().or_else(|| {
+            let mut patch = Patch::of(edits);
+            patch.before(self.anchor, lines.join("\n"));
+            (!self.may_throw).then_some(patch)
+        })
+    }
+
+    /// Runs `hoisted` only if the loop takes a step.
+    fn guarded(&self, code: &Code<'a>, hoisted: String, mut edits: Vec<Edit>) -> Option<Patch<'a>> {
+        let (repeat, array, whole) = self.first_step(code, self.site)?;
+        let least = if whole.and_then(method_call).is_some_and(|method| matches!(method.name, "sort" | "toSorted")) {
+            2
+        } else {
+            1
+        };
+        let array = std::iter::successors(Some(array), |array| copied(array)).last()?;
+        let (mut name, mut naming) = (code.text(array), String::new());
+        if !code.is_array(array) {
+            return None;
         }
-        let mut patch = Patch::of(edits);
-        patch.before(self.anchor, lines.join("\n"));
-        Some(patch)
+        if !is_path(array) {
+            if repeat != self.anchor || least > 1 {
+                return None;
+            }
+            name = code.fresh(&format!("selected{}", capitalised(&code.noun(array).unwrap_or_default())), array.span());
+            naming = format!("const {name} = {}{END}\n", code.text(array));
+            edits.push(Edit::new(array.span(), &name));
+        }
+        let idle = whole.and_then(|whole| without_steps(code, whole));
+        if let Some((value, last)) = &idle
+            && matches!(code.tree.user(last)?, Node::Stmt(Stmt::Return(_)) | Node::Function(_))
+        {
+            let test = if least == 1 { format!("{name}.length === 0") } else { format!("{name}.length < {least}") };
+            let mut patch = Patch::of(edits);
+            patch.before(self.anchor, format!("{naming}if ({test}) return {value}{END}\n{hoisted}"));
+            return Some(patch);
+        }
+        let stmt = self.anchor.stmt().filter(|_| repeat == self.anchor)?;
+        let is_whole = |only: &ExprStmt| whole.is_some_and(|whole| same(whole, &only.expr));
+        let guarded = if stmt.is_for_of() || stmt.as_expr().is_some_and(is_whole) {
+            code.render(stmt.span(), edits)
+        } else {
+            let (value, last) = idle?;
+            let (declarator, result) = code.declared_by(last, self.anchor)?;
+            let written =
+                annotation(&declarator.name).map(|written| code.text(&written.type_ann)).or_else(|| code.type_of(last));
+            naming += &format!("let {}{} = {value}{END}\n", result.sym, code.typed(format!(": {}", written?)));
+            format!("{} = {}{END}", result.sym, code.render(last.span(), edits))
+        };
+        let text = format!("{naming}if ({name}.length > {}) {}", least - 1, block(&format!("{hoisted}\n{guarded}")));
+        Some(Patch::of([code.replacing_statement(stmt, &text)]))
     }
 
     /// Whether a test inside the loop is what makes the code safe.
@@ -78,56 +119,55 @@ impl<'a> Hoisted<'a> {
                 .filter_map(Node::expr)
                 .filter(|other| other.span().hi <= self.site.span().lo);
             before.filter(|other| code.alike(other, path)).any(|other| {
-                let is_compared = code
-                    .tree
-                    .user(other)
-                    .and_then(Node::expr)
-                    .and_then(|user| field_of(user, "kind").or(field_of(user, "type")))
-                    .is_some();
-                (is_compared || code.is_tested(other))
-                    && !matches!(&code.shapes_of(other)[..], [one] if *one != Shape::Unknown)
+                // A field of a union of objects may be what tells its members apart.
+                let is_told = code.tree.user(other).and_then(|user| {
+                    code.tree.user(user.expr().filter(|user| access(user).is_some())?)?.expr()?.as_bin()
+                });
+                let shapes = || code.shapes_of(other);
+                code.is_tested(other) && shapes() == [Shape::Unknown]
+                    || (is_told.is_some() || code.is_tested(other)) && shapes().len() > 1
             })
         })
     }
 
-    /// If the loop's first step runs the code before anything else that shows: the array, how many elements it needs
-    /// for there to be a step, and the loop if it is a call.
-    fn first_step(&self, code: &Code<'a>) -> Option<(&'a Expr, usize, Option<&'a Expr>)> {
-        let own = code.anchor(self.site)?;
+    /// If a loop's first step runs `site` before anything else that shows: the loop's statement, its array, and its call.
+    fn first_step(&self, code: &Code<'a>, site: &'a Expr) -> Option<(Node<'a>, &'a Expr, Option<&'a Expr>)> {
+        let own = code.anchor(site)?;
         let holder = code.tree.parent(own)?;
         let earlier = code.tree.inside(holder).filter(|node| code.tree.parent(*node) == Some(holder));
         let mut earlier = earlier.filter(|node| node.stmt().is_some() && node.span().hi <= own.span().lo);
-        if !code.is_unconditional(self.site, own)
-            || !earlier.all(|stmt| code.is_quiet(stmt) && code.exits(stmt).is_empty())
+        if !code.is_unconditional(site, own) || !earlier.all(|stmt| code.is_quiet(stmt) && code.exits(stmt).is_empty())
         {
             return None;
         }
-        let (mut array, least, whole) = match holder.function() {
-            Some(function) => {
-                let method = code.iteration(function).filter(|method| code.anchor(method.expr) == Some(self.anchor))?;
-                let takes_pairs = matches!(method.name, "sort" | "toSorted");
-                let is_plain =
-                    !method.is_optional && (!method.name.starts_with("reduce") || method.arguments.len() == 2);
-                (is_plain && code.is_unconditional(method.expr, self.anchor)).then_some((
-                    method.receiver,
-                    1 + usize::from(takes_pairs),
-                    Some(method.expr),
-                ))?
-            }
-            None => {
-                let scan = self.anchor.stmt()?.as_for_of()?;
-                [own, holder].contains(&Node::Stmt(&scan.body)).then_some((&*scan.right, 1, None))?
-            }
+        // The anchor is the loop, or a local function just before it.
+        let is_loop = |repeat: &Node<'a>| code.onward(self.anchor).iter().take(2).any(|stmt| stmt == repeat);
+        let Some(function) = holder.function() else {
+            let repeat = [holder, code.tree.parent(holder)?].into_iter().find(is_loop)?;
+            return Some((repeat, &repeat.stmt()?.as_for_of()?.right, None));
         };
-        while let Some(source) = copied(array) {
-            array = source;
-        }
-        (is_path(array) && code.is_array(array)).then_some((array, least, whole))
+        let Some(method) = code.iteration(function) else {
+            let (_, name) = code
+                .named(code.tree.parent(function)?.expr()?)
+                .filter(|_| code.anchor(function) == Some(self.anchor))?;
+            let first =
+                code.uses(&name.to_id()).first()?.expr().filter(|first| !function.span().contains(first.span()))?;
+            return self.first_step(
+                code,
+                code.tree
+                    .user(first)?
+                    .expr()
+                    .filter(|user| call(user).is_some_and(|(callee, _)| same(callee, first)))?,
+            );
+        };
+        let repeat = code.anchor(method.expr).filter(is_loop)?;
+        let is_plain = !method.is_optional && (!method.name.starts_with("reduce") || method.arguments.len() == 2);
+        (is_plain && code.is_unconditional(method.expr, repeat)).then_some((repeat, method.receiver, Some(method.expr)))
     }
 }
 
-/// What a function that returns the loop `whole`, or a chain of calls on it, returns when the loop takes no step.
-fn without_steps<'a>(code: &Code<'a>, whole: &'a Expr) -> Option<String> {
+/// The value of the chain of calls around the loop `whole` when that takes no step, and the chain.
+fn without_steps<'a>(code: &Code<'a>, whole: &'a Expr) -> Option<(String, &'a Expr)> {
     let method = method_call(whole)?;
     let mut value = match method.name {
         "map" | "filter" | "flatMap" => "[]".into(),
@@ -150,5 +190,5 @@ fn without_steps<'a>(code: &Code<'a>, whole: &'a Expr) -> Option<String> {
         }
         last = next.expr;
     }
-    matches!(code.tree.user(last)?, Node::Stmt(Stmt::Return(_)) | Node::Function(_)).then_some(value)
+    Some((value, last))
 }

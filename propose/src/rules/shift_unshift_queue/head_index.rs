@@ -257,7 +257,9 @@ impl<'a> Queue<'a, '_> {
 
     fn with_index(&self) -> Option<Patch<'a>> {
         let Self { code, array, declaration, .. } = self;
-        let head = code.fresh("head", declaration.span());
+        let is_second = code.is_taken("head", declaration.span(), Span::default());
+        let head =
+            code.fresh(&if is_second { format!("{}Head", self.id.0) } else { "head".into() }, declaration.span());
         let grows = self.uses.iter().any(|found| matches!(found, Use::Push));
         let mut patch = Patch::default();
         // `slice` and `splice` cut off a fraction, and `slice` counts a negative number from the end.

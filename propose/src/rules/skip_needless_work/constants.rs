@@ -6,7 +6,7 @@ use swc_ecma_ast::*;
 
 use super::{can_overtake, operands};
 use crate::code::shapes::*;
-use crate::code::{COSTLY, Code, Condition, Node, is_loop};
+use crate::code::{COSTLY, Code, Condition, Node, Shape, is_loop};
 use crate::patch::{END, Edit, Patch, block};
 
 struct Constant<'a, 'c> {
@@ -119,8 +119,17 @@ impl<'a> Constant<'a, '_> {
             Expr::Bin(binary) => binary.op.may_short_circuit() && binary.right.span().contains(only.span()),
             _ => false,
         });
+        // A cheap operand after it can then go first.
+        let is_overtaken = || {
+            let chain = code.tree.parent(only).and_then(|parent| parent.expr()?.as_bin());
+            chain.is_some_and(|chain| {
+                matches!(chain.op, BinaryOp::LogicalAnd | BinaryOp::LogicalOr)
+                    && code.shapes_of(only) == [Shape::Boolean]
+                    && can_overtake(code, &chain.right, &[])
+            })
+        };
         let is_plain = declarator.name.is_ident() && annotation(&declarator.name).is_none();
-        (is_skipped && is_plain && code.anchor(only) == Some(user.into()) && !is_loop(user))
+        ((is_skipped || is_overtaken()) && is_plain && code.anchor(only) == Some(user.into()) && !is_loop(user))
             .then(|| Patch::of([code.removing(self.span), code.replacing(only, code.text(value), tightness(value))]))
     }
 }

@@ -72,7 +72,7 @@ impl Decoration {
             let known = fields.iter().find(|(_, other)| *other == value).map(|(name, _)| name.clone());
             let name = known.unwrap_or_else(|| {
                 let name = splitter.claim(
-                    code.noun(expr).filter(|noun| !sides.contains(noun)).as_deref().unwrap_or("key"),
+                    splitter.noun(expr).filter(|noun| !sides.contains(noun)).as_deref().unwrap_or("key"),
                     Span::default(),
                 );
                 fields.push((name.clone(), value));
@@ -122,6 +122,13 @@ impl<'a> Splitter<'a, '_> {
         let name = self.unused(wish, own);
         self.taken.push(name.clone());
         name
+    }
+
+    /// The word for a key. A destructured variable goes by its field, since its own name is for one side.
+    fn noun(&self, expr: &'a Expr) -> Option<String> {
+        let noun = self.code.noun(expr)?;
+        let own = self.variables.iter().find(|(id, _)| id.0 == noun);
+        own.map_or(Some(noun), |(_, sided)| sided.field.rsplit_once('.').map(|(_, last)| last.into()))
     }
 
     /// The one element that `expr` depends on.
