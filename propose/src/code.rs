@@ -25,7 +25,7 @@ pub use self::cost::COSTLY;
 pub use self::effects::{is_host, is_mutating};
 pub use self::lambda::{Condition, Lambda, paths};
 pub use self::loops::{ITERATING, is_loop};
-pub use self::names::{capitalised, singular, uncapitalised};
+pub use self::names::{capitalised, numbered, singular, uncapitalised};
 pub use self::tree::{Node, Tree};
 pub use self::types::{Shape, array_of};
 use crate::patch::Style;

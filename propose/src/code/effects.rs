@@ -203,8 +203,38 @@ impl<'a> Scopes<'a> {
             })
         };
         let key = access(expr).and_then(|access| access.prop.as_computed());
-        !expr.unwrap_parens().is_ts_non_null()
-            && key.is_none_or(|key| is_counter(&key.expr) || matches!(&*key.expr, Expr::Lit(Lit::Str(_))))
+        self.is_end_of_split(expr)
+            || !expr.unwrap_parens().is_ts_non_null()
+                && key.is_none_or(|key| is_counter(&key.expr) || matches!(&*key.expr, Expr::Lit(Lit::Str(_))))
+    }
+
+    /// `split` gives at least one part, unless its separator may be empty.
+    fn is_end_of_split(&self, expr: &'a Expr) -> bool {
+        let is_last = |index: &Expr| {
+            let difference = index.as_bin().filter(|index| index.op == BinaryOp::Sub);
+            difference
+                .is_some_and(|index| field_of(&index.left, "length").is_some() && number(&index.right) == Some(1.0))
+        };
+        let parts = match method_call(expr) {
+            Some(method)
+                if method.name == "at"
+                    && matches!(method.arguments.first().and_then(|at| number(at)), Some(0.0 | -1.0)) =>
+            {
+                Some(method.receiver)
+            }
+            Some(method) => Some(method.receiver).filter(|parts| method.name == "pop" && !parts.is_ident()),
+            None => access(expr)
+                .filter(|access| {
+                    access.prop.as_computed().is_some_and(|key| number(&key.expr) == Some(0.0) || is_last(&key.expr))
+                })
+                .map(|access| &*access.obj),
+        };
+        let split = parts.and_then(|parts| method_call(self.resolved(parts))).filter(|split| split.name == "split");
+        split.is_some_and(|split| match split.arguments[..] {
+            [Expr::Lit(Lit::Str(separator))] => !separator.value.is_empty(),
+            [Expr::Lit(Lit::Regex(separator))] => !separator.exp.contains(['*', '?', '{', '|', '^', '$']),
+            _ => false,
+        })
     }
 
     fn is_harmless_call(&self, callee: &'a Expr, arguments: &'a [ExprOrSpread], span: Span, leeway: Leeway) -> bool {

@@ -18,6 +18,11 @@ pub fn uncapitalised(word: &str) -> String {
     letters.next().map(|first| first.to_lowercase().chain(letters).collect()).unwrap_or_default()
 }
 
+/// `wish`, `wish2`, `wish3` and so on.
+pub fn numbered(wish: &str) -> impl Iterator<Item = String> {
+    std::iter::once(wish.into()).chain((2..).map(move |count| format!("{wish}{count}")))
+}
+
 /// `None` if the word is not plainly a plural.
 pub fn singular(word: &str) -> Option<String> {
     let endings = [("ies", "y"), ("sses", "ss"), ("ches", "ch"), ("xes", "x"), ("uses", "us"), ("s", "")];
@@ -68,11 +73,7 @@ impl Code<'_> {
 
     /// `wish`, or the nearest name that the top-level declaration around `span` does not use.
     pub fn fresh(&self, wish: &str, span: Span) -> String {
-        let numbered = (2..).map(|count| format!("{wish}{count}"));
-        std::iter::once(wish.into())
-            .chain(numbered)
-            .find(|name| !self.is_taken(name, span, Span::default()))
-            .unwrap_or_default()
+        numbered(wish).find(|name| !self.is_taken(name, span, Span::default())).unwrap_or_default()
     }
 
     /// A name for one element of `array`.

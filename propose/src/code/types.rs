@@ -207,6 +207,7 @@ impl<'a> Code<'a> {
             | Expr::TsConstAssertion(TsConstAssertion { expr, .. }) => self.infer(expr, depth),
             Expr::Lit(Lit::Str(_)) | Expr::Tpl(_) => Some("string".into()),
             Expr::Lit(Lit::Num(_)) => Some("number".into()),
+            Expr::Unary(UnaryExpr { op: UnaryOp::Bang, .. }) => Some("boolean".into()),
             Expr::Ident(name) => self.infer_variable(&name.to_id(), depth),
             Expr::Array(array) => {
                 let first = array.elems.first()?.as_ref()?;
@@ -235,6 +236,7 @@ impl<'a> Code<'a> {
                     self.infer(&binary.left, depth)
                 }
                 BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div | BinaryOp::Mod => Some("number".into()),
+                _ if comparison(expr, expr).is_some() => Some("boolean".into()),
                 BinaryOp::Add => {
                     [&binary.left, &binary.right].into_iter().filter_map(|side| self.infer(side, depth / 2)).max()
                 }

@@ -35,10 +35,11 @@ fn is_folded_by_helper<'a>(code: &Code<'a>, array: &'a Expr) -> bool {
     fold.is_some_and(|fold| fold.name == "reduce" && fold.receiver.is_ident())
 }
 
-fn is_awkward<'a>(code: &Code<'a>, array: &'a Expr) -> bool {
+fn is_awkward<'a>(code: &Code<'a>, source: &'a Expr, array: &'a Expr) -> bool {
     let is_typed =
         code.returned_type(array).is_some() || code.element_type(array).is_some_and(|text| text != "unknown");
-    !is_typed || code.call_on(array).is_some_and(|next| next.name != "join")
+    let is_sorted = method_call(source).is_some_and(|method| matches!(method.name, "sort" | "toSorted"));
+    !is_typed || is_sorted || code.call_on(array).is_some_and(|next| next.name != "join")
 }
 
 /// Fuses the first flow that has at least `results` results.
@@ -57,12 +58,12 @@ fn fuse<'a>(code: &Code<'a>, editable: &Editable<'a>, results: usize) -> Option<
         let flow = Flow::from(code, source)?;
         let goals: Vec<_> = flow.consumers.iter().flat_map(Consumer::sinks).collect();
         let saves = flow.consumers.len() > 1 || flow.consumers.iter().any(Consumer::saves_an_array);
-        // These end the loop early or run code of their own, so nothing else can share it.
-        let is_exclusive = goals.iter().any(|sink| matches!(sink.goal, Goal::Search(..) | Goal::Loop(_)));
+        let is_exclusive = goals.iter().any(|sink| sink.is_exclusive());
         let is_hidden =
             goals.iter().any(|sink| matches!(sink.goal, Goal::Array) && is_folded_by_helper(code, sink.expr));
         // One array in place of two gains little, so it is not worth an untyped variable or a broken chain.
-        let is_slight = matches!(goals[..], [only] if matches!(only.goal, Goal::Array) && is_awkward(code, only.expr));
+        let is_slight =
+            matches!(goals[..], [only] if matches!(only.goal, Goal::Array) && is_awkward(code, source, only.expr));
         (saves && !is_hidden && !is_slight && goals.len() >= results && (goals.len() == 1 || !is_exclusive))
             .then(|| writer::write(code, &flow))?
     })

@@ -202,7 +202,7 @@ fn name<'a>(code: &Code<'a>, expr: &'a Expr, subject: Option<String>) -> String 
         "split" => after("parts"),
         "tokenize" | "tokenise" => after("tokens"),
         "getTime" => after("time"),
-        word @ ("max" | "min") => before(word),
+        word if matches!(word, "max" | "min") || word.ends_with("ed") || word.ends_with("ical") => before(word),
         word if word.starts_with("parse") => before("parsed"),
         word if word.starts_with("normali") => before("normalized"),
         word => {

@@ -21,6 +21,11 @@ pub const RULE: Rule =
 
 fn apply<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
     editable.calls().filter(|sort| matches!(sort.name, "sort" | "toSorted") && !sort.is_optional).find_map(|sort| {
+        // A second round of pairs would cost more than the keys that the first had to leave.
+        let pairing = method_call(sort.receiver).and_then(|map| code.function(map.arguments.first()?));
+        if pairing.is_some() && code.call_on(sort.expr).is_some_and(|next| is_unpairing(code, &next)) {
+            return None;
+        }
         let decoration = Decoration::of(code, Callable::of(sort.arguments.first()?)?, sort.receiver)?;
         // `sort` moves `undefined` to the end unasked, and a typed array's `map` cannot hold pairs.
         let holds_undefined =
@@ -54,6 +59,12 @@ fn apply<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
             Some(patch)
         })
     })
+}
+
+/// Whether the callback of `next` takes just one field of each element.
+fn is_unpairing<'a>(code: &Code<'a>, next: &MethodCall<'a>) -> bool {
+    let first = next.arguments.first().and_then(|callback| code.function(callback)?.parameters().first().copied());
+    first.and_then(Pat::as_object).is_some_and(|pattern| pattern.props.len() == 1)
 }
 
 /// The statement that is nothing but the sort.

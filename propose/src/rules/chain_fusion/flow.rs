@@ -19,7 +19,7 @@ pub struct Step<'a> {
 pub struct Inline<'a> {
     pub function: Callable<'a>,
     pub statements: &'a [Stmt],
-    pub result: &'a Expr,
+    pub result: Option<&'a Expr>,
 }
 
 #[derive(Clone)]
@@ -33,6 +33,8 @@ pub enum Goal<'a> {
     /// `some`, `every` or `find`.
     Search(&'a str, Step<'a>),
     Loop(&'a ForOfStmt),
+    /// A `forEach` that is a statement of its own.
+    Each(Step<'a>),
 }
 
 #[derive(Clone)]
@@ -61,11 +63,20 @@ pub struct Flow<'a> {
     pub dropped: Vec<&'a Stmt>,
 }
 
+impl Sink<'_> {
+    /// Whether it ends the loop early or runs code with effects, so that nothing else can share the loop.
+    pub fn is_exclusive(&self) -> bool {
+        matches!(self.goal, Goal::Search(..) | Goal::Loop(_) | Goal::Each(_))
+    }
+}
+
 impl<'a> Consumer<'a> {
     pub fn parts(&self) -> (Option<&Step<'a>>, &[Self]) {
         match self {
             Self::Filter(step, next) | Self::Map(step, next) | Self::FlatMap(step, _, next) => (Some(step), next),
-            Self::Sink(Sink { goal: Goal::Reduce(step, _) | Goal::Search(_, step), .. }) => (Some(step), &[]),
+            Self::Sink(Sink { goal: Goal::Reduce(step, _) | Goal::Search(_, step) | Goal::Each(step), .. }) => {
+                (Some(step), &[])
+            }
             Self::Sink(_) => (None, &[]),
         }
     }
@@ -88,18 +99,28 @@ impl<'a> Consumer<'a> {
 impl<'a> Step<'a> {
     /// A callback that uses no more than its first `arity` arguments.
     fn of(code: &Code<'a>, callback: &'a Expr, arity: usize) -> Option<Self> {
-        let Some(function) = Callable::of(callback) else {
+        if Callable::of(callback).is_none() {
             let is_short = |named: Callable| {
                 named.parameters().len() <= arity && !named.parameters().iter().any(|one| one.is_rest())
             };
             let fits = matches!(global_name(callback), Some("Boolean" | "String" | "Number"))
                 || code.function(callback).is_some_and(is_short);
             return (fits && code.is_skippable(callback)).then_some(Self { callback, inline: None });
+        }
+        Self::inlined(code, callback, arity, true).filter(|_| code.is_skippable(callback))
+    }
+
+    /// A callback that is written in place, and returns nowhere but at its end.
+    fn inlined(code: &Code<'a>, callback: &'a Expr, arity: usize, needs_result: bool) -> Option<Self> {
+        let function = Callable::of(callback)?;
+        let all = function.block().map_or(&[][..], |body| &body.stmts);
+        let (statements, result) = match all.split_last() {
+            Some((Stmt::Return(last), before)) => (before, last.arg.as_deref()),
+            _ => (all, function.expression()),
         };
-        let (statements, result) = match function.block().and_then(|body| body.stmts.split_last()) {
-            Some((Stmt::Return(last), before)) => (before, last.arg.as_deref()?),
-            _ => (&[][..], function.expression()?),
-        };
+        if needs_result && result.is_none() {
+            return None;
+        }
         let is_plain = function.parameters().into_iter().enumerate().all(|(at, parameter)| {
             let names = bound(parameter);
             let exact = paths(parameter).into_iter().filter(|path| path.is_exact && !code.is_reassigned(&path.id));
@@ -110,7 +131,7 @@ impl<'a> Step<'a> {
             }
         });
         let runs_through = statements.iter().all(|stmt| code.exits(stmt.into()).is_empty());
-        (is_plain && runs_through && !function.is_async() && !function.is_generator() && code.is_skippable(callback))
+        (is_plain && runs_through && !function.is_async() && !function.is_generator())
             .then_some(Self { callback, inline: Some(Inline { function, statements, result }) })
     }
 }
@@ -153,9 +174,7 @@ impl<'a> Flow<'a> {
                 Consumer::Map(..) => found.saves_an_array(),
                 _ => true,
             };
-            let can_share = |found: &Consumer| {
-                at == 0 || !found.sinks().iter().any(|sink| matches!(sink.goal, Goal::Search(..) | Goal::Loop(_)))
-            };
+            let can_share = |found: &Consumer| at == 0 || !found.sinks().iter().any(|sink| sink.is_exclusive());
             match flow.consumer(code, array).filter(|found| gains(found) && can_share(found)) {
                 Some(found) => flow.consumers.push(found),
                 None if at == 0 => return None,
@@ -198,6 +217,14 @@ impl<'a> Flow<'a> {
             return (is_own_loop && self.is_ready(code, array, seed.as_slice())).then_some(Consumer::Sink(sink));
         };
         let sink = |goal| Consumer::Sink(Sink { expr: method.expr, goal });
+        if method.name == "forEach" {
+            let callback = *method.arguments.first()?;
+            let is_statement = self.anchor.stmt()?.as_expr().is_some_and(|only| same(&only.expr, method.expr));
+            let is_apart = is_statement
+                && !method.is_optional
+                && !code.disturbs(&[callback.into()], &[array.into(), self.source.into()], &[]);
+            return Step::inlined(code, callback, 1, false).filter(|_| is_apart).map(|step| sink(Goal::Each(step)));
+        }
         let arity = match (method.name, &method.arguments[..]) {
             ("filter" | "map" | "flatMap" | "some" | "every" | "find", [_]) if !method.is_optional => 1,
             ("reduce", [_, seed]) if !method.is_optional && code.is_quiet(*seed) => 2,
@@ -210,7 +237,11 @@ impl<'a> Flow<'a> {
             "some" | "every" | "find" => Some(sink(Goal::Search(method.name, step))),
             name => {
                 let dropped = self.dropped.len();
-                let found = stage(code, name, step, self.consumers_of(code, method.expr));
+                let flat = code
+                    .call_on(method.expr)
+                    .filter(|next| name == "map" && next.name == "flat" && next.arguments.is_empty());
+                let (name, result) = flat.map_or((name, method.expr), |flat| ("flatMap", flat.expr));
+                let found = stage(code, name, step, self.consumers_of(code, result));
                 self.dropped.truncate(if found.is_some() { usize::MAX } else { dropped });
                 found
             }
@@ -284,7 +315,7 @@ fn stage<'a>(code: &Code<'a>, name: &str, step: Step<'a>, mut next: Vec<Consumer
             code.element(&result).map(|_| Consumer::FlatMap(step, None, next))
         }
         (_, Some(inline)) => {
-            let mut source = bare(inline.result);
+            let mut source = bare(inline.result?);
             while let Some(inner) = method_call(source)
                 .filter(|inner| matches!(inner.name, "filter" | "map" | "flatMap") && !inner.is_optional)
             {

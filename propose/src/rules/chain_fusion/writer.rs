@@ -10,7 +10,7 @@ use swc_ecma_visit::VisitWith;
 
 use super::flow::{Consumer, Flow, Goal, Sink, Step};
 use crate::code::shapes::*;
-use crate::code::{Code, Node, array_of, capitalised, paths, singular};
+use crate::code::{Code, Node, array_of, capitalised, numbered, paths, singular};
 use crate::patch::{END, Edit, Patch, block};
 
 /// The text of an expression, and how tightly it holds together.
@@ -48,7 +48,7 @@ pub fn write<'a>(code: &Code<'a>, flow: &Flow<'a>) -> Option<Patch<'a>> {
     let mut patch = Patch::default();
     let (mut lines, mut gone) = (Vec::new(), flow.dropped.clone());
     for sink in &sinks {
-        if let Goal::Loop(_) = sink.goal {
+        if let Goal::Loop(_) | Goal::Each(_) = sink.goal {
             gone.extend(flow.anchor.stmt());
             continue;
         }
@@ -165,7 +165,7 @@ fn declaration<'a>(code: &Code<'a>, sink: &Sink<'a>, name: &str, written: Option
             ));
         }
         Goal::Search(which, _) => ("let", None, (*which == "every").to_string()),
-        Goal::Loop(_) => return None,
+        Goal::Loop(_) | Goal::Each(_) => return None,
     };
     Some(format!(
         "{keyword} {name}{} = {start}{END}",
@@ -277,7 +277,7 @@ impl<'a> Writer<'a, '_> {
             }
             lines.push(code.render(code.with_comments(stmt.span()), edits));
         }
-        Some(self.value(inline.result))
+        Some(inline.result.map_or((String::new(), Tightness::Atom), |result| self.value(result)))
     }
 
     /// A loop over the array `text`.
@@ -342,7 +342,7 @@ impl<'a> Writer<'a, '_> {
                 }
                 Consumer::Map(step, next) => {
                     let mapped = self.run(step, &[value], lines)?;
-                    self.feed_computed(mapped, step.inline.as_ref().map(|inline| inline.result), next, lines)?;
+                    self.feed_computed(mapped, step.inline.as_ref().and_then(|inline| inline.result), next, lines)?;
                 }
                 Consumer::FlatMap(step, source, next) => {
                     let (whole, _) = self.run(step, &[value], lines)?;
@@ -403,7 +403,7 @@ impl<'a> Writer<'a, '_> {
                 let sum = step
                     .inline
                     .as_ref()
-                    .and_then(|inline| inline.result.unwrap_parens().as_bin())
+                    .and_then(|inline| inline.result?.unwrap_parens().as_bin())
                     .filter(|sum| sum.op == BinaryOp::Add);
                 match sum.filter(|sum| self.value(&sum.left).0 == name) {
                     Some(sum) => format!("{name} += {}{END}", self.value(&sum.right).0),
@@ -420,6 +420,10 @@ impl<'a> Writer<'a, '_> {
                 };
                 code.style.when(&[test], &format!("{name} = {found}{END}\n{stop}"))
             }
+            Goal::Each(step) => match self.run(step, &[value], lines)?.0 {
+                last if last.is_empty() => return Some(()),
+                last => format!("{last}{END}"),
+            },
             Goal::Loop(scan) => {
                 let pattern =
                     &scan.left.as_var_decl().filter(|decl| decl.kind == VarDeclKind::Const)?.decls.first()?.name;
@@ -438,10 +442,6 @@ impl<'a> Writer<'a, '_> {
         lines.push(line);
         Some(())
     }
-}
-
-fn numbered(wish: &str) -> impl Iterator<Item = String> {
-    std::iter::once(wish.into()).chain((2..).map(move |count| format!("{wish}{count}")))
 }
 
 /// What the first of the consumers calls an element.

@@ -1,5 +1,6 @@
 //! A variable and the inner loop that fills it leave the outer loop together.
 
+use faithful_translate::syntax::reassigned;
 use swc_common::Spanned;
 use swc_ecma_ast::*;
 
@@ -17,11 +18,17 @@ pub fn hoist<'a>(code: &Code<'a>, stmt: &'a Stmt) -> Option<Patch<'a>> {
         is_loop(next)
             || next.as_expr().and_then(|only| method_call(&only.expr)).is_some_and(|method| method.name == "forEach")
     };
-    let filling = following.get(1)?.stmt().filter(is_walk).filter(|next| code.mentions(*next, &name.to_id()))?;
+    let filling = following
+        .get(1)?
+        .stmt()
+        .filter(is_walk)
+        .filter(|next| code.mentions(*next, &name.to_id()) || reassigned(*next).contains(&name.to_id()))?;
     let (span, both) = (stmt.span().to(filling.span()), [stmt.into(), filling.into()]);
     let mut later = code.uses(&name.to_id()).iter().filter(|found| !span.contains(found.span()));
     let is_read = |found: &Node<'a>| start.is_lit() || found.expr().is_some_and(|found| is_only_read(code, found));
-    if !code.exits(filling.into()).is_empty() || !code.are_quiet(&both) || !later.all(is_read) {
+    let is_changed_later =
+        following[2..].iter().filter_map(|next| next.stmt()).any(|next| reassigned(next).contains(&name.to_id()));
+    if is_changed_later || !code.exits(filling.into()).is_empty() || !code.are_quiet(&both) || !later.all(is_read) {
         return None;
     }
     let outer: Vec<_> =

@@ -128,6 +128,14 @@ impl<'a> Walk<'a> {
         let needs_element =
             self.picks || uses.any(|found| !twins.iter().any(|twin| twin.span().contains(found.span())));
         if let Some(own) = self.lambda.name().filter(|_| is_eager && !needs_element && annotation(pattern).is_none()) {
+            // A constant that only names the value becomes the loop's variable.
+            let naming = twins
+                .first()
+                .and_then(|twin| Some((code.anchor(*twin)?, code.declared_by(twin, code.anchor(*twin)?)?.1)));
+            if let Some((stmt, name)) = naming.filter(|(stmt, _)| twins.len() == 1 && code.is_in_block(*stmt)) {
+                let head = [Edit::new(pattern.span(), &*name.sym), Edit::new(self.array.span(), values)];
+                return head.into_iter().chain([code.removing(stmt.span())]).collect();
+            }
             let reads = twins.iter().map(|twin| Edit::new(twin.span(), own));
             return reads.chain([Edit::new(self.array.span(), values)]).collect();
         }

@@ -93,7 +93,7 @@ impl<'a> Hoisted<'a> {
         }
         let stmt = self.anchor.stmt().filter(|_| repeat == self.anchor)?;
         let is_whole = |only: &ExprStmt| whole.is_some_and(|whole| same(whole, &only.expr));
-        let guarded = if stmt.is_for_of() || stmt.as_expr().is_some_and(is_whole) {
+        let guarded = if whole.is_none() || stmt.as_expr().is_some_and(is_whole) {
             code.render(stmt.span(), edits)
         } else {
             let (value, last) = idle?;
@@ -144,7 +144,7 @@ impl<'a> Hoisted<'a> {
         let is_loop = |repeat: &Node<'a>| code.onward(self.anchor).iter().take(2).any(|stmt| stmt == repeat);
         let Some(function) = holder.function() else {
             let repeat = [holder, code.tree.parent(holder)?].into_iter().find(is_loop)?;
-            return Some((repeat, &repeat.stmt()?.as_for_of()?.right, None));
+            return Some((repeat, walked(repeat.stmt()?)?, None));
         };
         let Some(method) = code.iteration(function) else {
             let (_, name) = code
@@ -164,6 +164,16 @@ impl<'a> Hoisted<'a> {
         let is_plain = !method.is_optional && (!method.name.starts_with("reduce") || method.arguments.len() == 2);
         (is_plain && code.is_unconditional(method.expr, repeat)).then_some((repeat, method.receiver, Some(method.expr)))
     }
+}
+
+/// The array of a `for…of`, or of `for (let i = 0; i < array.length; …)`.
+fn walked(stmt: &Stmt) -> Option<&Expr> {
+    let Some(counting) = stmt.as_for_stmt() else { return Some(&stmt.as_for_of()?.right) };
+    let [counter] = &counting.init.as_ref()?.as_var_decl()?.decls[..] else { return None };
+    let test = counting.test.as_ref()?.as_bin().filter(|test| test.op == BinaryOp::Lt)?;
+    let starts =
+        number(counter.init.as_deref()?) == Some(0.0) && is_variable(&test.left, &counter.name.as_ident()?.to_id());
+    field_of(&test.right, "length").filter(|array| starts && is_path(array))
 }
 
 /// The value of the chain of calls around the loop `whole` when that takes no step, and the chain.

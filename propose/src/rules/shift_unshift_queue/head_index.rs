@@ -297,7 +297,10 @@ impl<'a> Queue<'a, '_> {
                     Tightness::Comparison,
                 ),
                 Use::Length(length) => {
-                    code.replacing(length, format!("{array}.length - {head}"), Tightness::Comparison)
+                    let is_compared =
+                        code.tree.user(length).and_then(|user| comparison(user.expr()?, length)).is_some();
+                    let has = if is_compared { Tightness::Unary } else { Tightness::Comparison };
+                    code.replacing(length, format!("{array}.length - {head}"), has)
                 }
                 Use::Front(span) => Edit::new(span, format!("{array}[{head}]")),
                 Use::Push => continue,

@@ -30,13 +30,19 @@ pub fn defer<'a>(code: &Code<'a>, stmt: &'a Stmt) -> Option<Patch<'a>> {
     let user = later[at].stmt().filter(|user| !user.as_decl().is_some_and(Decl::is_fn_decl))?;
     let is_last_user = !later[at + 1..].iter().any(|other| constant.is_used_in(other.span()));
     let past_exit = || later[1..at].iter().any(|other| !code.exits(*other).is_empty()).then(|| constant.before(user));
+    let is_steady = |passed: &[Node<'a>]| {
+        code.is_optional(Node::Declarator(declarator)) && !code.disturbs(passed, &[value.into()], &[])
+    };
     let patch = past_exit()
         .or_else(|| constant.past_test(user.as_if_stmt()?, user, is_last_user))
         .or_else(|| constant.in_branch(user.as_if_stmt().filter(|_| is_last_user)?))
-        .or_else(|| constant.in_operand(declarator, value, user))?;
+        .or_else(|| constant.in_operand(declarator, value, user));
+    let Some(patch) = patch else {
+        return constant.on_demand(declarator, value, stmt).filter(|_| is_steady(&later[1..]));
+    };
     let entered = user.as_if_stmt().map_or(user.into(), |guard| Node::Expr(&guard.test));
     let passed: Vec<_> = later[1..at].iter().copied().chain(past_exit().is_none().then_some(entered)).collect();
-    (code.is_optional(Node::Declarator(declarator)) && !code.disturbs(&passed, &[value.into()], &[])).then_some(patch)
+    is_steady(&passed).then_some(patch)
 }
 
 /// The price of `value`, with that of the constants that only it uses.
@@ -108,6 +114,26 @@ impl<'a> Constant<'a, '_> {
             _ => format!("if ({}) {}", joined(&cheap), block(&remainder)),
         };
         Some(Patch::of([code.removing(self.span), Edit::new(user.span(), text)]))
+    }
+
+    /// As a function, if each of its uses is in a branch that has no `else`, as the parts of a message are.
+    fn on_demand(&self, declarator: &'a VarDeclarator, value: &'a Expr, stmt: &'a Stmt) -> Option<Patch<'a>> {
+        let (code, name) = (self.code, declarator.name.as_ident().filter(|name| name.type_ann.is_none())?);
+        let is_rare = |found: &Node<'a>| {
+            let around: Vec<_> =
+                code.tree.ancestors(*found).take_while(|outer| !outer.span().contains(stmt.span())).collect();
+            let mut guards = around.iter().filter_map(|outer| outer.stmt()?.as_if_stmt());
+            guards.any(|guard| guard.alt.is_none() && guard.cons.span().contains(found.span()))
+                && !around.iter().any(|outer| outer.function().is_some() || outer.stmt().is_some_and(is_loop))
+        };
+        let is_worth_it = self.uses.len() > 1 && code.cost(value) > COSTLY && self.uses.iter().all(is_rare);
+        (is_worth_it && code.is_primitive(value)).then(|| {
+            let calls = self
+                .uses
+                .iter()
+                .flat_map(|found| code.substitutions(*found, |_| Some((format!("{}()", name.sym), Tightness::Atom))));
+            Patch::of(calls.chain([Edit::new(value.span().shrink_to_lo(), "() => ")]))
+        })
     }
 
     /// In place of its only use, which `?:`, `&&`, `||` or `??` may skip.

@@ -8,7 +8,7 @@ use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
 
 use crate::code::shapes::*;
-use crate::code::{Code, Node, is_mutating, paths, uncapitalised};
+use crate::code::{Code, Node, is_mutating, numbered, paths, uncapitalised};
 use crate::patch::{END, Edit, block, indented};
 
 pub struct Decoration {
@@ -71,10 +71,10 @@ impl Decoration {
             let Some((value, assertion)) = splitter.guarded(expr) else { continue };
             let known = fields.iter().find(|(_, other)| *other == value).map(|(name, _)| name.clone());
             let name = known.unwrap_or_else(|| {
-                let name = splitter.claim(
-                    splitter.noun(expr).filter(|noun| !sides.contains(noun)).as_deref().unwrap_or("key"),
-                    Span::default(),
-                );
+                let called = call(expr).and_then(|(callee, _)| ident(callee)).map(|helper| helper.sym.to_string());
+                let wish = splitter.noun(expr).filter(|noun| !sides.contains(noun)).or(called).unwrap_or("key".into());
+                let name = numbered(&wish).find(|name| !splitter.taken.contains(name)).unwrap_or_default();
+                splitter.taken.push(name.clone());
                 fields.push((name.clone(), value));
                 name
             });
@@ -112,10 +112,7 @@ impl<'a> Splitter<'a, '_> {
             let mut all = self.code.tree.inside(self.function).filter_map(Node::ident).filter(is_other);
             Ident::verify_symbol(name).is_ok() && !self.taken.contains(name) && !all.any(|found| found.sym == *name)
         };
-        std::iter::once(wish.into())
-            .chain((2..).map(|count| format!("{wish}{count}")))
-            .find(is_free)
-            .unwrap_or_default()
+        numbered(wish).find(is_free).unwrap_or_default()
     }
 
     fn claim(&mut self, wish: &str, own: Span) -> String {
