@@ -31,6 +31,7 @@ fn rewrite<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
         counters().find_map(|counter| {
             divisors::stop_at_root(code, &counter)
                 .or_else(|| divisors::in_pairs(code, functions, &counter))
+                .or_else(|| divisors::listed(code, functions, &counter))
                 .or_else(|| periods::closed(code, functions, &counter))
         })
     })

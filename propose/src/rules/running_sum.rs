@@ -6,6 +6,7 @@
 //! `Math.max` or `Math.min` is exact from either end.
 //! Invariant: entry `i` is what the original gives on the first `i` elements.
 
+mod sliding;
 mod stretch;
 
 use swc_common::Spanned;
@@ -15,7 +16,7 @@ use self::stretch::{INDEX, Stretch};
 use super::{Editable, Rule};
 use crate::code::facts::{Amount, Facts, LONGEST};
 use crate::code::shapes::*;
-use crate::code::{Code, Node};
+use crate::code::{Code, Node, Shape};
 use crate::patch::{END, Edit, FALLBACK, Patch, block};
 
 pub const RULE: Rule =
@@ -94,6 +95,10 @@ fn tabulate<'a>(code: &Code<'a>, editable: &Editable<'a>, stretch: &Stretch<'a>)
         Some((end, true)) if facts.is_integer(end) => format!("{} + 1", code.operand(end, Tightness::Comparison)),
         Some((end, true)) => format!("Math.floor({}) + 1", code.text(end)),
     };
+    let size = is_inside.then(|| match start {
+        None => to.clone(),
+        Some(start) => format!("{to} - {}", code.operand(start, Tightness::Unary)),
+    });
     let value = term.value.clone().unwrap_or_else(|| "1".into());
     let neutral = stretch.extreme.as_ref().map_or("0", |(_, seed)| seed);
     let value = if term.conditions.is_empty() {
@@ -126,9 +131,24 @@ fn tabulate<'a>(code: &Code<'a>, editable: &Editable<'a>, stretch: &Stretch<'a>)
         (format!("{empty}.fill({seed}){END}\n{head} {step}"), Ok((format!("{table}[{read}]"), Tightness::Atom)))
     } else {
         let is_exact = start.is_none() || is_small_integer(code, &facts, stretch);
+        let running = code.fresh("windowTotal", span);
+        let slid = (is_exact && is_inside && stretch.seed.is_none() && !editable.alternative)
+            .then(|| sliding::slide(code, &facts, stretch, &value, &running));
+        if let Some(patch) = slid.flatten() {
+            return replace(code, stretch, patch, Ok((running, Tightness::Atom)), size);
+        }
+        if stretch.seed.is_some()
+            && (start.is_some()
+                || !is_inside
+                || !term.conditions.is_empty()
+                || !stretch.seed.is_some_and(|seed| is_fixed(code, seed, anchor)))
+        {
+            return None;
+        }
+        let seeding = stretch.seed.map(|seed| format!("{table}[0] = {}{END}\n", code.text(seed))).unwrap_or_default();
         let statements = match is_exact {
             true => format!(
-                "{empty}{END}\n{forward} {}",
+                "{empty}{END}\n{seeding}{forward} {}",
                 block(&format!("{table}[{index} + 1] = {table}[{index}] + {added}{END}"))
             ),
             false if value == format!("{array}[{INDEX}]") => {
@@ -148,11 +168,15 @@ fn tabulate<'a>(code: &Code<'a>, editable: &Editable<'a>, stretch: &Stretch<'a>)
         (statements, result)
     };
     patch.before(anchor, statements);
-    let size = is_inside.then(|| match start {
-        None => to.clone(),
-        Some(start) => format!("{to} - {}", code.operand(start, Tightness::Unary)),
-    });
     replace(code, stretch, patch, result, size)
+}
+
+/// Whether `seed` is a number that is the same throughout the loop after `anchor`.
+fn is_fixed<'a>(code: &Code<'a>, seed: &'a Expr, anchor: Node<'a>) -> bool {
+    (seed.is_ident() || seed.is_lit())
+        && code.shapes_of(seed) == [Shape::Number]
+        && code.exists_before(&code.free_variables(seed), anchor)
+        && !code.free_variables(seed).iter().any(|id| code.is_reassigned(id))
 }
 
 /// Whether `bound` can be computed again where the result is wanted.

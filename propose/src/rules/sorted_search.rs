@@ -27,11 +27,23 @@ pub const COUNTS: Rule =
 fn assumed<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
     code.setting.assumptions.expressions.first()?;
     let facts = Facts::of(code, &editable.functions);
-    editable.calls().find_map(|method| search(code, &facts, &method)).or_else(|| {
+    editable.calls().find_map(|method| search(code, &facts, &from_the_back(method))).or_else(|| {
         editable
             .stmts()
             .find_map(|stmt| loops::narrow(code, &facts, stmt).or_else(|| loops::advance(code, &facts, stmt)))
     })
+}
+
+/// `[...xs].reverse().find(test)` as the `findLast` that it is.
+fn from_the_back(method: MethodCall) -> MethodCall {
+    let original = method_call(method.receiver).and_then(|reversal| match reversal.name {
+        "reverse" => copied(reversal.receiver),
+        name => (name == "toReversed").then_some(reversal.receiver),
+    });
+    match original.filter(|_| method.name == "find") {
+        Some(receiver) => MethodCall { receiver, name: "findLast", ..method },
+        None => method,
+    }
 }
 
 fn search<'a>(code: &Code<'a>, facts: &Facts<'a, '_>, method: &MethodCall<'a>) -> Option<Patch<'a>> {

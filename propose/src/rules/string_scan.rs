@@ -35,7 +35,11 @@ fn rewrite<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
         let [separator] = call.arguments[..] else { return None };
         let is_text = |shape: &Shape| matches!(shape, Shape::String | Shape::Word(_) | Shape::Unknown);
         // What is absent would throw in the original before any other code ran.
-        code.shapes_of(bare(call.receiver)).iter().all(is_text).then_some(())?;
+        let is_tested = || code.is_tested_before(call.receiver, call.expr, editable.functions[0]);
+        code.shapes_of(bare(call.receiver))
+            .iter()
+            .all(|shape| is_text(shape) || *shape == Shape::Nullish && is_tested())
+            .then_some(())?;
         let literal = string(code.resolved(separator)).filter(|literal| !literal.is_empty());
         let split = Split { expr: call.expr, text: call.receiver, separator, literal };
         let scanned = || {
@@ -100,6 +104,9 @@ impl<'a> Split<'a> {
     fn piece(&self, code: &Code<'a>, patch: &mut Patch<'a>, text: &str, at: i32) -> Option<String> {
         match at {
             0 => Some(self.call(code, patch, BEFORE_FIRST, text, "")),
+            -1 if self.literal.as_ref()?.encode_utf16().count() == 1 => {
+                Some(self.call(code, patch, AFTER_LAST_UNIT, text, ""))
+            }
             -1 if !self.overlaps_itself() => Some(self.call(code, patch, AFTER_LAST, text, "")),
             1.. => Some(self.call(code, patch, PIECE_AT, text, &format!(", {at}"))),
             _ => None,

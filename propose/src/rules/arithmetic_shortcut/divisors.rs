@@ -112,6 +112,28 @@ pub fn in_pairs<'a>(code: &Code<'a>, functions: &[Node<'a>], counter: &Counter<'
     Some(Patch::of([when_whole(code, &Facts::of(code, functions), counter.stmt, &ranges, &text)?]))
 }
 
+/// `if (n % d === 0) divisors.push(d)`. The larger of each pair is found from the smaller, on a second pass down.
+pub fn listed<'a>(code: &Code<'a>, functions: &[Node<'a>], counter: &Counter<'a>) -> Option<Patch<'a>> {
+    let (conditions, [Stmt::Expr(only)]) = guarded(statements(counter.body)) else { return None };
+    let push =
+        method_call(&only.expr).filter(|push| push.name == "push" && push.receiver.is_ident() && !push.is_optional)?;
+    let n = dividend(code, counter, &conditions).filter(|_| number(counter.start) == Some(1.0))?;
+    let reach = reach(code, counter, n).filter(|reach| *reach != Reach::Root)?;
+    matches!(push.arguments[..], [divisor] if is_variable(divisor, &counter.id())).then_some(())?;
+    let (d, whole, list) = (&counter.variable.sym, code.text(n), code.text(push.receiver));
+    let step = |tests: &str, value: &str| block(&format!("if ({whole} % {d} === 0{tests}) {list}.push({value}){END}"));
+    let text = format!(
+        "let {d} = 1{END}\nfor (; {d} * {d} < {whole}; {d}++) {}\nfor (; {d} >= {}; {d}--) {}",
+        step("", d),
+        if reach == Reach::All { 1 } else { 2 },
+        step(&format!(" && {d} * {d} <= {whole}"), &format!("{whole} / {d}")),
+    );
+    let is_own_name = !code.is_taken(d, counter.stmt.span(), counter.stmt.span());
+    let edit =
+        when_whole(code, &Facts::of(code, functions), counter.stmt, &[(n, None, Some(LARGEST_DIVIDEND))], &text)?;
+    is_own_name.then(|| Patch::of([edit]))
+}
+
 /// Whether, on whole numbers from 2 on, `function` says if its argument is prime.
 fn tests_primality<'a>(code: &Code<'a>, function: Callable<'a>) -> Option<()> {
     let [Pat::Ident(parameter)] = function.parameters()[..] else { return None };

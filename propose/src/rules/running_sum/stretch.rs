@@ -24,6 +24,8 @@ pub struct Stretch<'a> {
     pub taken: Node<'a>,
     /// `max` or `min` and the value that it starts from. `None` for a sum.
     pub extreme: Option<(&'a str, String)>,
+    /// What a sum starts from, unless that is 0.
+    pub seed: Option<&'a Expr>,
     pub term: Term<'a>,
 }
 
@@ -101,6 +103,7 @@ impl<'a> Stretch<'a> {
                     is_relative: false,
                     taken: node,
                     extreme: None,
+                    seed: None,
                     term,
                 }
             }
@@ -130,6 +133,7 @@ impl<'a> Stretch<'a> {
             is_relative: true,
             taken: node,
             extreme: None,
+            seed: None,
             term,
         })
     }
@@ -151,7 +155,7 @@ impl<'a> Stretch<'a> {
         };
         let mut stretch = Self::over(code, expr.into(), Some(method.receiver).filter(|_| method.name == "reduce")?)?;
         if let Some(tally) = Tally::of_reducer(code, callback) {
-            number(seed).filter(|zero| zero.to_bits() == 0)?;
+            stretch.seed = Some(seed).filter(|seed| number(seed).is_none_or(|zero| zero.to_bits() != 0));
             stretch.term.tallied(code, tally)?;
             return Some(stretch);
         }
@@ -189,6 +193,7 @@ impl<'a> Stretch<'a> {
                 is_relative: false,
                 taken: method.expr.into(),
                 extreme: None,
+                seed: None,
                 term,
             });
         }

@@ -33,6 +33,17 @@ pub const AFTER_LAST: Helper = (
 }",
 );
 
+/// For one code unit, where a short loop beats the call of `lastIndexOf`.
+pub const AFTER_LAST_UNIT: Helper = (
+    "afterLastChar",
+    "function NAME(text«: string», char«: string»)«: string» {
+\tconst code = char.charCodeAt(0);
+\tlet start = text.length;
+\twhile (start > 0 && text.charCodeAt(start - 1) !== code) start--;
+\treturn text.slice(start);
+}",
+);
+
 pub const PIECE_AT: Helper = (
     "pieceAt",
     "function NAME(text«: string», separator«: string», index«: number»)«: string | undefined» {
