@@ -47,7 +47,8 @@ fn rewrite<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
     editable.calls().filter(|call| matches!(call.name, "sort" | "toSorted") && !call.is_optional).find_map(|call| {
         let sort = Sort::of(code, call)?;
         let misfits = safety::misfits(code, editable, sort.source, &sort.order)?;
-        sort.ends(&misfits, editable.alternative).or_else(|| sort.first_few(&misfits))
+        let are_finite = misfits.is_empty() && safety::are_finite(code, editable, sort.source, &sort.order);
+        sort.ends(&misfits, editable.alternative, are_finite).or_else(|| sort.first_few(&misfits))
     })
 }
 
@@ -148,8 +149,7 @@ impl<'a, 'c> Sort<'a, 'c> {
                 format!("const {name} = {value}{END}\n{}", with_guard(&name))
             }
         };
-        let stages: &[_] = if misfits.is_empty() { &["filter", "map"] } else { &["filter", "map"] };
-        let fused = Chain::of(code, self.source, stages).and_then(|chain| chain.as_loop("", true, named));
+        let fused = Chain::of(code, self.source, &["filter", "map"]).and_then(|chain| chain.as_loop("", true, named));
         let plain = || {
             let item = code.element_name(self.source, span);
             format!(
@@ -192,7 +192,7 @@ impl<'a, 'c> Sort<'a, 'c> {
         self.code.fresh(wish, self.whole.span())
     }
 
-    fn ends(&self, misfits: &[String], is_plain: bool) -> Option<Patch<'a>> {
+    fn ends(&self, misfits: &[String], is_plain: bool, are_finite: bool) -> Option<Patch<'a>> {
         let (code, span) = (self.code, self.whole.span());
         let wants = |is_first| self.reads.iter().any(|read| read.end() == Some(is_first));
         let own_name = match self.reads[..] {
@@ -220,18 +220,31 @@ impl<'a, 'c> Sort<'a, 'c> {
                 exit.is_some_and(|exit| code.onward(exit)[1..].contains(&code.anchor(expr).unwrap_or(exit)))
             })
         };
+        // Finite numbers need no `undefined` to start from, if the ends are read only when there are some.
+        let is_guarded = |read: &Read<'a>| match *read {
+            Read::At(expr, _) => is_narrowed(expr),
+            _ => read.end().is_none(),
+        };
+        let is_numeric = are_finite && self.reads.iter().all(is_guarded);
+        let start = |is_first: bool| match (is_first != self.is_reversed()) == self.order.keys[0].rises {
+            _ if !is_numeric => "undefined",
+            true => "Infinity",
+            false => "-Infinity",
+        };
         let mut patch = Patch::default();
         for read in &self.reads {
             patch.edits.extend(match *read {
                 Read::Any(test, holds) => {
-                    let text = format!("{probe} {} undefined", if holds { "!==" } else { "===" });
+                    let text = format!("{probe} {} {}", if holds { "!==" } else { "===" }, start(ends[0].0));
                     Some(code.replacing(test, text, Tightness::Comparison))
                 }
                 Read::Length(length) => Some(Edit::new(length.span(), &count)),
                 Read::At(expr, _) => {
                     let name = name_of(read)?;
-                    let is_bare =
-                        allows_absence(code, expr) || call(expr).is_some() || name == probe && is_narrowed(expr);
+                    let is_bare = is_numeric
+                        || allows_absence(code, expr)
+                        || call(expr).is_some()
+                        || name == probe && is_narrowed(expr);
                     Some(Edit::new(expr.span(), name.clone() + &code.typed(if is_bare { "" } else { "!" }.into())))
                 }
                 Read::Bound(declarator, pattern) => Some(Edit::new(
@@ -253,8 +266,12 @@ impl<'a, 'c> Sort<'a, 'c> {
         let key_name = code.fresh("key", span);
         let key_of = |name: &str| code.fresh(&format!("{name}{}", capitalised(&key_name)), span);
         let mut statements = String::new();
-        for (_, name) in &ends {
-            statements += &format!("let {name}{}{END}\n", code.typed(format!(": {} | undefined", self.element_type)));
+        for (is_first, name) in &ends {
+            let optional = || code.typed(format!(": {} | undefined", self.element_type));
+            statements += &format!(
+                "let {name}{}{END}\n",
+                if is_numeric { format!(" = {}", start(*is_first)) } else { optional() }
+            );
             statements.extend(costly.map(|_| format!("let {} = 0{END}\n", key_of(name))));
         }
         statements.extend(is_counted.then(|| format!("let {count} = 0{END}\n")));
@@ -278,7 +295,8 @@ impl<'a, 'c> Sort<'a, 'c> {
                 }
                 None => (self.precedes(item, name, is_strict).unwrap_or_default(), String::new()),
             };
-            code.style.when(&[format!("{name} === undefined || {test}")], &format!("{name} = {item}{END}{keep}"))
+            let test = if is_numeric { test } else { format!("{name} === undefined || {test}") };
+            code.style.when(&[test], &format!("{name} = {item}{END}{keep}"))
         };
         let body = |item: &str| {
             let lines = ends.iter().map(|end| update(item, end)).chain(is_counted.then(|| format!("{count}++{END}")));

@@ -59,6 +59,17 @@ pub fn misfits<'a>(
     Some(tests)
 }
 
+/// Whether the elements are finite numbers, and are their own keys.
+pub fn are_finite<'a>(code: &Code<'a>, editable: &Editable<'a>, source: &'a Expr, order: &Order<'a>) -> bool {
+    let [key] = &order.keys[..] else { return false };
+    let facts = Facts::of(code, &editable.functions);
+    let is_filtered =
+        passed(code, source).iter().any(|(lambda, condition)| Claim::Finite.follows(code, lambda, *condition, key));
+    key.text == ELEMENT
+        && key.expr.is_some_and(|expr| code.type_of(expr).as_deref() == Some("number"))
+        && (is_filtered || facts.element_path(source).is_some_and(|path| facts.is_finite_at(&path)))
+}
+
 fn is_always_finite<'a>(code: &Code<'a>, expr: &'a Expr) -> bool {
     match (bare(expr), call(expr)) {
         (Expr::Cond(choice), _) => is_always_finite(code, &choice.cons) && is_always_finite(code, &choice.alt),
