@@ -33,6 +33,12 @@ impl<'a> Scopes<'a> {
         all.into_iter().flat_map(|part| self.tree.inside(part)).map(|inner| self.price(inner)).sum()
     }
 
+    /// Whether `expr` or a helper that it uses makes a regex, a formatter or a collator with `new`.
+    pub fn constructs_host(&self, expr: &'a Expr) -> bool {
+        let mut all = self.with_helpers(&[expr.into()]).into_iter().flat_map(|part| self.tree.inside(part));
+        all.any(|node| node.expr().and_then(Expr::as_new).is_some_and(is_host))
+    }
+
     fn price(&self, node: Node<'a>) -> usize {
         match node {
             Node::Stmt(stmt) if is_loop(stmt) => 4,

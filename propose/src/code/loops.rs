@@ -108,16 +108,20 @@ impl<'a> Scopes<'a> {
             if !is_callee {
                 self.iteration_with(expr)?;
             }
-            repeats |= !is_callee || declaration.span().contains(expr.span()) || self.is_in_plain_loop(expr);
+            repeats |=
+                !is_callee || declaration.span().contains(expr.span()) || self.is_in_plain_loop(expr, declaration);
         }
         repeats.then_some(declaration)
     }
 
-    fn is_in_plain_loop(&self, expr: &'a Expr) -> bool {
-        self.tree.ancestors(expr).any(|outer| match outer {
-            Node::Function(function) => self.iteration(function).is_some(),
-            other => other.stmt().is_some_and(is_loop),
-        })
+    /// Whether a loop that does not hold `declaration` repeats `expr`.
+    fn is_in_plain_loop(&self, expr: &'a Expr, declaration: Node<'a>) -> bool {
+        self.tree.ancestors(expr).take_while(|outer| !outer.span().contains(declaration.span())).any(
+            |outer| match outer {
+                Node::Function(function) => self.iteration(function).is_some(),
+                other => other.stmt().is_some_and(is_loop),
+            },
+        )
     }
 
     /// The `break`, `continue` and `return` statements in `body` that leave it.

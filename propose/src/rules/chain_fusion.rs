@@ -64,7 +64,15 @@ fn fuse<'a>(code: &Code<'a>, editable: &Editable<'a>, results: usize) -> Option<
         // One array in place of two gains little, so it is not worth an untyped variable or a broken chain.
         let is_slight =
             matches!(goals[..], [only] if matches!(only.goal, Goal::Array) && is_awkward(code, source, only.expr));
-        (saves && !is_hidden && !is_slight && goals.len() >= results && (goals.len() == 1 || !is_exclusive))
+        // A formatter or regex can be hoisted safely only while the chain shows whether it has any element.
+        let constructs =
+            || flow.consumers.iter().flat_map(Consumer::steps).any(|step| code.constructs_host(step.callback));
+        (saves
+            && !constructs()
+            && !is_hidden
+            && !is_slight
+            && goals.len() >= results
+            && (goals.len() == 1 || !is_exclusive))
             .then(|| writer::write(code, &flow))?
     })
 }

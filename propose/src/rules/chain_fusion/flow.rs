@@ -91,7 +91,7 @@ impl<'a> Consumer<'a> {
     }
 
     pub fn saves_an_array(&self) -> bool {
-        let is_kept = matches!(self.parts().1, [] | [Self::Sink(Sink { goal: Goal::Array, .. })]);
+        let is_kept = matches!(self.parts().1, [] | [Self::Sink(Sink { goal: Goal::Array | Goal::Set, .. })]);
         !is_kept || matches!(self, Self::FlatMap(..))
     }
 }

@@ -5,7 +5,7 @@ use swc_common::Spanned;
 use swc_ecma_ast::*;
 
 use crate::code::shapes::*;
-use crate::code::{Code, Node, Shape, capitalised, is_host};
+use crate::code::{Code, Node, Shape, capitalised};
 use crate::patch::{END, Edit, Patch, block};
 
 pub struct Hoisted<'a> {
@@ -51,8 +51,7 @@ impl<'a> Hoisted<'a> {
         edits.extend(locals.clone().map(|span| code.removing(span)));
         let lines: Vec<_> = locals.map(|span| code.text(&span)).chain([declaration]).collect();
         // The model does not know which arguments a constructor accepts, so a proof needs the guard for any of them.
-        let mut made = code.with_helpers(&[self.site.into()]).into_iter().flat_map(|part| code.tree.inside(part));
-        let constructs = made.any(|node| node.expr().and_then(Expr::as_new).is_some_and(is_host));
+        let constructs = code.constructs_host(self.site);
         let guarded = (self.may_throw || constructs).then(|| self.guarded(code, lines.join("\n"), edits.clone()));
         guarded.flatten().or_else(|| {
             let mut patch = Patch::of(edits);
@@ -75,7 +74,7 @@ impl<'a> Hoisted<'a> {
             return None;
         }
         if !is_path(array) {
-            if repeat != self.anchor || least > 1 {
+            if least > 1 {
                 return None;
             }
             name = code.fresh(&format!("selected{}", capitalised(&code.noun(array).unwrap_or_default())), array.span());
@@ -91,20 +90,32 @@ impl<'a> Hoisted<'a> {
             patch.before(self.anchor, format!("{naming}if ({test}) return {value}{END}\n{hoisted}"));
             return Some(patch);
         }
-        let stmt = self.anchor.stmt().filter(|_| repeat == self.anchor)?;
+        let (stmt, mut hoisted) = (repeat.stmt()?, hoisted);
+        let mut patch = Patch::default();
+        if repeat != self.anchor {
+            // The local function goes into the guard too, if nothing later needs it.
+            let name = sole_declarator(self.anchor.stmt()?)?.name.as_ident()?;
+            if code.uses(&name.to_id()).iter().any(|found| found.span().lo >= stmt.span().hi) {
+                return None;
+            }
+            let span = code.with_comments(self.anchor.span());
+            hoisted += &format!("\n{}", code.render(span, edits.clone()));
+            patch.edits.push(code.removing(span));
+        }
         let is_whole = |only: &ExprStmt| whole.is_some_and(|whole| same(whole, &only.expr));
         let guarded = if whole.is_none() || stmt.as_expr().is_some_and(is_whole) {
             code.render(stmt.span(), edits)
         } else {
             let (value, last) = idle?;
-            let (declarator, result) = code.declared_by(last, self.anchor)?;
+            let (declarator, result) = code.declared_by(last, repeat)?;
             let written =
                 annotation(&declarator.name).map(|written| code.text(&written.type_ann)).or_else(|| code.type_of(last));
             naming += &format!("let {}{} = {value}{END}\n", result.sym, code.typed(format!(": {}", written?)));
             format!("{} = {}{END}", result.sym, code.render(last.span(), edits))
         };
         let text = format!("{naming}if ({name}.length > {}) {}", least - 1, block(&format!("{hoisted}\n{guarded}")));
-        Some(Patch::of([code.replacing_statement(stmt, &text)]))
+        patch.edits.push(code.replacing_statement(stmt, &text));
+        Some(patch)
     }
 
     /// Whether a test inside the loop is what makes the code safe.
