@@ -64,10 +64,16 @@ fn fuse<'a>(code: &Code<'a>, editable: &Editable<'a>, results: usize) -> Option<
         // One array in place of two gains little, so it is not worth an untyped variable or a broken chain.
         let is_slight =
             matches!(goals[..], [only] if matches!(only.goal, Goal::Array) && is_awkward(code, source, only.expr));
+        // A count that is only compared can stop early, in a loop of its own.
+        let is_compared = |count| code.tree.user(count).and_then(|user| comparison(user.expr()?, count)).is_some();
+        let can_stop = results > 1
+            && goals.iter().all(|sink| matches!(sink.goal, Goal::Count))
+            && goals.iter().any(|sink| is_compared(sink.expr));
         // A formatter or regex can be hoisted safely only while the chain shows whether it has any element.
         let constructs =
             || flow.consumers.iter().flat_map(Consumer::steps).any(|step| code.constructs_host(step.callback));
         (saves
+            && !can_stop
             && !constructs()
             && !is_hidden
             && !is_slight
