@@ -35,7 +35,22 @@ export const LARGE: Allowance = { fuel: 4_000_000, ms: 700 };
 /** A rewrite is said not to end after this much processor time, on top of 100 times what the original took. */
 const HANG_MS = 2700;
 
+/** An original that takes longer than this is not run again to see how much stack it needs. */
+const QUICK_MS = 1000;
+/** As many arguments as fill three quarters of V8's stack. */
+const BALLAST = 90_000;
+
 const OUTSIDE: Finding = { kind: "outside" };
+
+/**
+ * The size of a frame varies with the engine and with how far it has optimized the code. So an overflow of the rewrite
+ * counts only where the original makes do with a quarter of the stack.
+ */
+function unlessBothAreDeep(finding: Finding, runOriginal: () => Observation): Finding {
+  if (finding.kind !== "suspect" || finding.rewrite.stuck !== "stack") return finding;
+  const cramped: Observation = Reflect.apply(runOriginal, undefined, Array.from({ length: BALLAST }));
+  return cramped.stuck === "stack" ? { kind: "excused", stuck: "stack" } : finding;
+}
 
 export class Pair {
   readonly codes: Codes;
@@ -106,7 +121,8 @@ export class Pair {
     const original = this.run(this.original, source, allowance);
     const { rewrite } = this;
     const generous = { fuel: 2 * allowance.fuel + 10 * original.spent, ms: allowance.ms };
-    return this.#judge(source, original, rewrite && (() => this.run(rewrite, source, generous)));
+    const finding = this.#judge(source, original, rewrite && (() => this.run(rewrite, source, generous)));
+    return unlessBothAreDeep(finding, () => this.run(this.original, source, allowance));
   }
 
   /** Tells a rewrite that is merely slow on this input from one that may never end. */
@@ -121,7 +137,10 @@ export class Pair {
   replay(source: Source, originalMs: number): Finding {
     const original = this.fresh("original", source, originalMs);
     const patience = HANG_MS + Math.min(100 * original.ms, 10_000);
-    return this.#judge(source, original.seen, this.rewrite && (() => this.fresh("rewrite", source, patience).seen));
+    const runRewrite = () => this.fresh("rewrite", source, patience).seen;
+    const finding = this.#judge(source, original.seen, this.rewrite && runRewrite);
+    if (original.ms > QUICK_MS) return finding;
+    return unlessBothAreDeep(finding, () => this.fresh("original", source, originalMs).seen);
   }
 
   /** What one side does, and how much processor time it takes. */

@@ -21,7 +21,7 @@ export function recheck(search: Search): void {
     if (!compare(expected, seen)) continue;
     const settled = confirm(pair, input);
     if (typeof settled !== "string") search.difference = settled;
-    else if (seen.stuck !== "time") search.doubt ??= { doubt: "unsteady" };
+    else if (seen.stuck !== "time" && seen.stuck !== "stack") search.doubt ??= { doubt: "unsteady" };
     return;
   }
 }

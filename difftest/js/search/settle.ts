@@ -77,8 +77,8 @@ export function settle(pair: Pair, first: Suspect, allowance: Allowance, history
   const { source } = first;
   const suspect = probeAfresh(pair, source, allowance) ??
     (typeof source === "string" ? undefined : withHistory(pair, source, history));
-  // A clock that ran out once proves nothing either way; the replay has the last word.
-  if (suspect === undefined && first.rewrite.stuck !== "time") return "unsteady";
+  // A clock or a stack that ran out once proves nothing either way; the replay has the last word.
+  if (suspect === undefined && first.rewrite.stuck !== "time" && first.rewrite.stuck !== "stack") return "unsteady";
   for (const candidate of candidates(pair, suspect ?? first)) {
     if (!pair.admits(candidate, LARGE)) continue;
     const settled = confirm(pair, candidate);

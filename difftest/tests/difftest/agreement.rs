@@ -115,3 +115,15 @@ fn says_why_it_cannot_tell() {
     assert_eq!(case("", "return Math.random()", "return 0").verdict(), Verdict::Inconclusive(Doubt::Unsteady));
     assert_eq!(case("n: number", "", "").assuming(&["n > 1 && n < 0"]).verdict(), Verdict::Unsatisfiable);
 }
+
+#[test]
+fn a_recursion_with_larger_frames_is_no_difference() {
+    let counting = |locals: &str| {
+        format!(
+            "const down = (k) => {{ {locals} return k > 0 ? 1 + down(k - 1) : 0; }};
+             return down(Math.min(n * 500, 6000))"
+        )
+    };
+    let locals: String = (0..24).map(|at| format!("let spare{at} = k;")).collect();
+    case("n: number", &counting(""), &counting(&locals)).agreement();
+}
