@@ -17,10 +17,12 @@ pub(crate) struct Original {
 }
 
 impl Original {
+    pub fn admit(function: &Function) -> Result<()> {
+        function.impurity().map_or(Ok(()), |impurity| Err(impurity.about(&format!("`{}` is impure", function.name))))
+    }
+
     pub fn new(function: Function, assume: &[String], compiler: &mut Compiler) -> Result<Self> {
-        if let Some(impurity) = function.impurity() {
-            return Err(impurity.about(&format!("`{}` is impure", function.name)));
-        }
+        Self::admit(&function)?;
         let assumptions = Assumptions::parse(function.unit.assumptions().iter().chain(assume).map(String::as_str));
         let precondition = match assumptions.expressions.as_slice() {
             [] => None,

@@ -48,6 +48,7 @@ impl Report {
             Self::Check(checked) => checked.verdict.exit(),
             Self::Changes(changes) => changes.exit(),
             Self::Translate(translated) if translated.translated => Exit::Accepted,
+            Self::Translate(Translated { error: Some(_), .. }) => Exit::CouldNotRun,
             Self::Translate(_) => Exit::NeedsDecision,
             Self::Optimize(optimized) if optimized.needs_decision => Exit::NeedsDecision,
             Self::Sweep(swept) if !swept.failed.is_empty() => Exit::CouldNotRun,
@@ -204,7 +205,7 @@ pub struct Unchecked {
     pub reason: Problem,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Translated {
     pub translated: bool,
     pub testable: bool,
@@ -221,6 +222,9 @@ pub struct Translated {
     /// What `--emit` asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub emitted: Option<String>,
+    /// Why no stage can take the function.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<Problem>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,13 +6,41 @@ use faithful_prover as prover;
 use faithful_toolchain::Tool;
 
 use crate::{
-    Emit, Event, Problem, Result, Stage, Target, Translated, counted, engine::Job, formal::Answer, lean,
-    original::Original, setup, tree::Tree, trials,
+    Emit, Event, Problem, Result, Stage, Target, Translated, counted,
+    engine::Job,
+    formal::Answer,
+    lean,
+    original::Original,
+    setup,
+    tree::{Function, Tree},
+    trials,
 };
+
+/// The function is there, and its code keeps it from every stage.
+const OUT_OF_REACH: [&str; 5] =
+    ["unsupported_function", "unresolved_import", "missing_export", "nested_too_deeply", "difftest_unloadable"];
 
 pub(crate) fn run(job: &Job, target: &Target, emit: Option<Emit>) -> Result<Translated> {
     let tree = Tree::on_disk(&job.repo)?;
-    let function = tree.load(&tree.name(&target.file), &target.function)?;
+    let file = tree.name(&target.file);
+    let out_of_reach = |problem: Problem| Translated {
+        function: target.function.clone(),
+        file: file.clone(),
+        refusal: Some(problem.clone()),
+        refusals: vec![problem.clone()],
+        error: Some(problem),
+        ..Translated::default()
+    };
+    let outcome = tree.load(&file, &target.function).and_then(|function| match Original::admit(&function) {
+        Ok(()) => examine(job, function, target, emit),
+        Err(impurity) => Ok(out_of_reach(impurity)),
+    });
+    outcome.or_else(
+        |problem| if OUT_OF_REACH.contains(&&*problem.code) { Ok(out_of_reach(problem)) } else { Err(problem) },
+    )
+}
+
+fn examine(job: &Job, function: Function, target: &Target, emit: Option<Emit>) -> Result<Translated> {
     setup::ensure(job, &[Tool::Deno, Tool::TypeScript, Tool::Lean])?;
     job.events.emit(Event::Function { file: function.file.clone(), name: function.name.clone() });
     job.with_workers(|workers| {
@@ -60,6 +88,7 @@ pub(crate) fn run(job: &Job, target: &Target, emit: Option<Emit>) -> Result<Tran
             notes,
             model_inputs,
             emitted,
+            error: None,
         })
     })
 }

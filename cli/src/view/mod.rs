@@ -36,9 +36,6 @@ impl Terminal {
         if json {
             return print(&format!("{:#}\n", serde_json::json!(report)));
         }
-        if matches!(report, Report::Error { .. }) {
-            progress.page.switch_to_stderr();
-        }
         report::render(&mut progress.page, report);
         progress.page.print();
         if let Report::Translate(translated) = report {

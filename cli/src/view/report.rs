@@ -21,6 +21,10 @@ pub fn render(page: &mut Page, report: &Report) {
     match report {
         Report::Check(result) => checked(page, result),
         Report::Changes(result) => changes(page, result),
+        Report::Error { error } | Report::Translate(Translated { error: Some(error), .. }) => {
+            page.switch_to_stderr();
+            page.problem(Tone::Bad, "error:", error);
+        }
         Report::Translate(result) => translated(page, result),
         Report::Optimize(result) => optimized(page, result),
         Report::Sweep(result) => repository::swept(page, result),
@@ -34,7 +38,6 @@ pub fn render(page: &mut Page, report: &Report) {
             checked(page, result);
         }
         Report::Setup(result) | Report::Doctor(result) => health(page, result),
-        Report::Error { error } => page.problem(Tone::Bad, "error:", error),
     }
     page.gap();
 }

@@ -28,3 +28,11 @@ fn a_refusal_has_a_code_a_line_and_a_hint() {
     let line = SHARES_A_ROW.lines().nth(refusal["line"].as_u64().unwrap() as usize - 1).unwrap();
     assert_eq!(refusal["excerpt"], line.trim());
 }
+
+#[test]
+fn an_impure_function_is_an_error_and_still_gets_its_answer() {
+    let repo = Repo::with(&[("age.ts", "export const age = (born: number) =>\n  Date.now() - born;\n")]);
+    let report = repo.json(&["translate", "age.ts", "--fn", "age"], 3);
+    assert_eq!([&report["translated"], &report["testable"]], [false, false]);
+    assert_eq!([&report["refusal"]["line"], &report["error"]["line"]], [2, 2]);
+}
