@@ -37,7 +37,7 @@ pub(crate) fn run(job: &Job, scan: &Scan) -> Result<Scanned> {
     // Each batch gets its large stack once.
     let batch = |paths: &[PathBuf]| with_stack(|| paths.iter().map(in_file).collect::<Vec<Result<_>>>());
     let (mut lines, mut found) = (0, vec![]);
-    for outcome in files.par_chunks(4).flat_map_iter(batch).collect::<Vec<_>>() {
+    for outcome in files.par_chunks(4).with_max_len(1).flat_map_iter(batch).collect::<Vec<_>>() {
         match outcome {
             Ok((count, findings, file)) => {
                 lines += count;

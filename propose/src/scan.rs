@@ -14,8 +14,9 @@ use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
 
 use crate::code::{Code, ITERATING, Setting};
-use crate::search::{self, Draft, Oracle, Search};
-use crate::{Candidate, NoTypes, rules};
+use crate::prepare;
+use crate::rules::{Rule, TIERS};
+use crate::search::{self, MOVE_BREADTH};
 
 /// Of helpers, constants and types, the nearest first. A rule takes what is left out for unknown.
 const CONTEXT_BYTES: u32 = 4000;
@@ -74,7 +75,7 @@ pub fn scan(file: &str, text: &str) -> Result<Vec<Finding>, Error> {
         let source = Source::parse(file, text)?;
         let (outline, functions) = (Outline::of(&source), declared_functions(&source));
         let finding = |function: &Declared| {
-            let rules = rules_for(file, &function.name, &outline.excerpt(function, &functions)?)?;
+            let rules = rules_for(file, &function.name, &outline.excerpt(function, &functions)?, true)?;
             let gain = rules.iter().map(|rule| Gain::of(rule)).max()?;
             Some(Finding { name: function.name.clone(), line: source.text.line(function.span()), rules, gain })
         };
@@ -82,16 +83,20 @@ pub fn scan(file: &str, text: &str) -> Result<Vec<Finding>, Error> {
     })
 }
 
-fn rules_for(file: &str, function: &str, text: &str) -> Option<Vec<&'static str>> {
-    let (source, assumptions, mut types) = (Source::parse(file, text).ok()?, &Assumptions::default(), NoTypes);
-    let oracle = &Oracle::new(&mut types);
+/// The rules that apply at once, or else after one preparing move. Those that they would clear the way for are not sought.
+fn rules_for(file: &str, function: &str, text: &str, may_move: bool) -> Option<Vec<&'static str>> {
+    let (source, assumptions) = (Source::parse(file, text).ok()?, &Assumptions::default());
     let code = Code::new(&source, Setting { assumptions, compiler: &|_| None, linked: None });
     let functions = declared_functions(&source);
     let editable = search::editable(&code, functions.iter().find(|found| found.name == function)?, false)?;
-    let search = Search { file, function, assumptions, oracle, linked: None, only: None, alternative: false };
-    // Most functions match nothing, which a shallow search tells.
-    rules::TIERS.iter().find_map(|tier| search.step_in(&Draft::new(text), &code, &editable, tier, 1))?;
-    Some(Candidate::from(search.run(text).pop()?).rules)
+    let applying = |tier: &&[Rule]| {
+        let rules = tier.iter().filter(|rule| (rule.apply)(&code, &editable).is_some());
+        Some(rules.map(|rule| rule.name).unique().collect::<Vec<_>>()).filter(|names| !names.is_empty())
+    };
+    TIERS.iter().find_map(applying).or_else(|| {
+        let mut moves = may_move.then(|| prepare::moves(&code, &editable))?.into_iter().take(MOVE_BREADTH);
+        moves.find_map(|moved| rules_for(file, function, &code.apply(moved).text, false))
+    })
 }
 
 /// The top-level items of a file, by the names that they declare.

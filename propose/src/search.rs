@@ -19,7 +19,7 @@ use crate::{Types, prepare};
 const MAX_STEPS: usize = 24;
 /// How many preparing moves may come before a rule, and how many are tried at each.
 const MOVE_DEPTH: usize = 3;
-const MOVE_BREADTH: usize = 6;
+pub const MOVE_BREADTH: usize = 6;
 
 /// A version of the file.
 #[derive(Clone, Default)]
@@ -32,7 +32,7 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub fn new(text: &str) -> Self {
+    fn new(text: &str) -> Self {
         Self { text: text.into(), ..Self::default() }
     }
 
@@ -115,7 +115,7 @@ impl Search<'_, '_> {
         self.step_in(draft, &code, &editable, tier, depth)
     }
 
-    pub fn step_in<'a>(
+    fn step_in<'a>(
         &self,
         draft: &Draft,
         code: &Code<'a>,
