@@ -64,7 +64,7 @@ export function sampleOf(search: Search, size: number): string | undefined {
       if (!pure(input) || !pair.admits(input, ALLOWANCE)) continue;
       const { stuck, steps } = pair.run(pair.original, input, ALLOWANCE, "blind");
       if (stuck) break;
-      if (!steps[0]!.threw) return printExact(callsOf(input)[0]);
+      if (steps[0]?.threw === false) return printExact(callsOf(input)[0]);
     }
   }
   const largest = search.returning.filter(pure).sort((a, b) => weightOf(b) - weightOf(a))[0];

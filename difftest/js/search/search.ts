@@ -169,7 +169,7 @@ export class Search implements Laboratory {
     const parent = choice < 100 || this.#attempts < WARM_UP / 8 ? undefined : this.parent();
     if (parent === undefined) {
       const finding = this.testIfNew(generator.input());
-      if (finding.kind === "same" && !finding.original.steps[0]!.threw) this.#fruitful.add(generator.style);
+      if (finding.kind === "same" && finding.original.steps[0]?.threw === false) this.#fruitful.add(generator.style);
     } else if (choice < 178) this.testIfNew(mutated(generator, parent));
     else if (choice < 186) this.testIfNew(sequence(generator, parent, this.pair.precondition !== undefined));
     else if (choice < 192) copyOperands(this, generator, parent);
@@ -219,7 +219,9 @@ export class Search implements Laboratory {
     }
     if (missing) this.doubt ??= { doubt: "missingGlobal", name: missing };
     if (opaque) this.doubt ??= { doubt: "uncomparable", what: opaque };
-    const outcome = outcomeOf(steps[0]!);
+    // A result that throws when it is read leaves no step.
+    if (steps[0] === undefined) return;
+    const outcome = outcomeOf(steps[0]);
     let novel = !this.#outcomes.has(outcome);
     if (novel && fertile) this.#outcomes.add(outcome);
     if (this.coverage.original.absorb()) novel = true;

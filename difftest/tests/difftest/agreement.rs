@@ -127,3 +127,10 @@ fn a_recursion_with_larger_frames_is_no_difference() {
     let locals: String = (0..24).map(|at| format!("let spare{at} = k;")).collect();
     case("n: number", &counting(""), &counting(&locals)).agreement();
 }
+
+#[test]
+fn a_result_that_throws_when_it_is_read_is_inconclusive() {
+    let unreadable = "return new Proxy({ n }, { ownKeys() { throw new Error('no') } })";
+    let verdict = case("n: number", unreadable, unreadable).verdict();
+    assert!(matches!(verdict, Verdict::Inconclusive(_)), "{verdict:?}");
+}
