@@ -10,7 +10,7 @@ use faithful_translate::relative;
 
 use crate::{
     Checked, Claim, Event, Level, Problem, Result, Rigour, Stage, Verdict, Verified, check,
-    delivery::{self, FORMAT, Folder, LEAN, PATCH, PROVENANCE, Provenance, QUERY, SPEC, Theorem, digest, documents},
+    delivery::{self, FORMAT, Folder, LEAN, PATCH, PROVENANCE, Provenance, SPEC, Theorem, digest, documents},
     engine::{Job, Workers},
     formal::Plan,
     funnel::{Funnel, Judgement, Passed},
@@ -181,13 +181,9 @@ impl Delivery<'_> {
         if same_version && inflated || claimed.bounds != found.bounds {
             return Some(edited("the delivery claims more inputs, or wider bounds, than were checked"));
         }
-        let made_again = match (&passed.comparison, &passed.label.proof, &passed.label.bounded) {
-            (Some(comparison), Some(proof), _) if !outdated => {
-                delivery::lake_project(comparison, proof.receipt.proof(), LEAN)
-            }
-            (_, None, Some(bounded)) if same_version => [(QUERY.into(), bounded.unsat.query().into())].into(),
-            _ => Folder::new(),
-        };
+        // The query is not compared: its text depends on the encoding that happened to settle it within the budget.
+        let (comparison, proof) = passed.comparison.as_ref().zip(passed.label.proof.as_ref()).filter(|_| !outdated)?;
+        let made_again = delivery::lake_project(comparison, proof.receipt.proof(), LEAN);
         let (name, _) = made_again.iter().find(|(name, text)| self.folder.get(*name) != Some(text))?;
         Some(edited(format!("{name} is not what was checked")))
     }

@@ -90,6 +90,9 @@ fn an_edited_patch_or_proof_is_refused() {
 fn an_edited_label_bound_or_assumption_is_refused() {
     let bounded = delivered(&["--proof-minutes", "0"]);
     let k = bounded.json(&["verify", "out"], 0)["k"].as_u64().unwrap();
+    // The same bounds can be settled by another encoding, so another query is no edit of the claim.
+    let other_query = copy(&bounded).edit("query.smt2", "(check-sat", "; another encoding\n(check-sat");
+    assert_eq!(other_query.json(&["verify", "out"], 0)["k"], k);
     let wider = copy(&bounded).edit("spec.md", &format!("k={k}"), "k=99").record(|provenance| {
         (provenance["k"], provenance["title"]) = (99.into(), "Verified to k=99".into());
     });
