@@ -20,8 +20,10 @@ export function recheck(search: Search): void {
     const seen = rewrite.run(input, { ...SMALL, fuel: Infinity }, pair.detail);
     if (!compare(expected, seen)) continue;
     const settled = confirm(pair, input);
+    // An overflow that is excused says nothing about the other inputs.
+    if (typeof settled === "string" && seen.stuck === "stack") continue;
     if (typeof settled !== "string") search.difference = settled;
-    else if (seen.stuck !== "time" && seen.stuck !== "stack") search.doubt ??= { doubt: "unsteady" };
+    else if (seen.stuck !== "time") search.doubt ??= { doubt: "unsteady" };
     return;
   }
 }
