@@ -10,6 +10,10 @@ use std::{
 
 use crate::{Command, Error, Program, Tool, cache};
 
+/// Z3 frees and allocates its tables for each query. Handing them back to the system takes longer than a small query.
+const KEEP_FREED_MEMORY: &str =
+    "glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=268435456:glibc.malloc.tcache_count=1000";
+
 /// Written by the installer into each tool's folder.
 pub(crate) const VERSION_FILE: &str = ".version";
 
@@ -88,8 +92,9 @@ impl Toolchain {
                 let command = command.env("DENO_DIR", self.cache.join("deno")).env("DENO_NO_UPDATE_CHECK", "1");
                 if self.v8_flags.is_empty() { command } else { command.env("DENO_V8_FLAGS", self.v8_flags.join(",")) }
             }
-            Tool::Lean => command.env("LEAN_SYSROOT", self.lean_dir()?),
-            Tool::TypeScript | Tool::Z3 => command,
+            Tool::Lean => command.env("LEAN_SYSROOT", self.lean_dir()?).env("GLIBC_TUNABLES", KEEP_FREED_MEMORY),
+            Tool::Z3 => command.env("GLIBC_TUNABLES", KEEP_FREED_MEMORY),
+            Tool::TypeScript => command,
         })
     }
 
