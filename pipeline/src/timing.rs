@@ -56,7 +56,7 @@ impl Stopwatch {
     }
 }
 
-/// The inner error says that the original returns on no input that could be found, which the user must decide about.
+/// The inner error says that no input was found to time the original on, which the user must decide about.
 pub(crate) fn prepare(
     job: &Job,
     original: &Original,
@@ -85,6 +85,7 @@ pub(crate) fn prepare(
     }
     match session.sample(DRAWN_SIZE, seed)?.filter(|_| sample.is_none()) {
         Some(expression) => Ok(Ok(prepare(Some(&Sample::drawn(expression)))?)),
+        None if sample.is_none() => Ok(Err(error.into())),
         None => Err(error.into()),
     }
 }

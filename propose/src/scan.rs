@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::fmt;
 
 use faithful_ir::Assumptions;
-use faithful_translate::syntax::{Declared, EachIdent, Source, bound, declaration, declared_functions};
+use faithful_translate::syntax::{Declared, EachIdent, Source, bound, declaration, declared_functions, tags};
 use faithful_translate::{Error, with_stack};
 use itertools::Itertools;
 use swc_common::{Span, Spanned};
@@ -75,7 +75,9 @@ pub fn scan(file: &str, text: &str) -> Result<Vec<Finding>, Error> {
         let source = Source::parse(file, text)?;
         let (outline, functions) = (Outline::of(&source), declared_functions(&source));
         let finding = |function: &Declared| {
-            let rules = rules_for(file, &function.name, &outline.excerpt(function, &functions)?, true)?;
+            let text = outline.excerpt(function, &functions)?;
+            let assumptions = Assumptions::parse(tags(&source, function).iter().map(String::as_str));
+            let rules = rules_for(file, &function.name, &text, &assumptions, true)?;
             let gain = rules.iter().map(|rule| Gain::of(rule)).max()?;
             Some(Finding { name: function.name.clone(), line: source.text.line(function.span()), rules, gain })
         };
@@ -84,8 +86,14 @@ pub fn scan(file: &str, text: &str) -> Result<Vec<Finding>, Error> {
 }
 
 /// The rules that apply at once, or else after one preparing move. Those that they would clear the way for are not sought.
-fn rules_for(file: &str, function: &str, text: &str, may_move: bool) -> Option<Vec<&'static str>> {
-    let (source, assumptions) = (Source::parse(file, text).ok()?, &Assumptions::default());
+fn rules_for(
+    file: &str,
+    function: &str,
+    text: &str,
+    assumptions: &Assumptions,
+    may_move: bool,
+) -> Option<Vec<&'static str>> {
+    let source = Source::parse(file, text).ok()?;
     let code = Code::new(&source, Setting { assumptions, compiler: &|_| None, linked: None });
     let functions = declared_functions(&source);
     let editable = search::editable(&code, functions.iter().find(|found| found.name == function)?, false)?;
@@ -95,7 +103,7 @@ fn rules_for(file: &str, function: &str, text: &str, may_move: bool) -> Option<V
     };
     TIERS.iter().find_map(applying).or_else(|| {
         let mut moves = may_move.then(|| prepare::moves(&code, &editable))?.into_iter().take(MOVE_BREADTH);
-        moves.find_map(|moved| rules_for(file, function, &code.apply(moved).text, false))
+        moves.find_map(|moved| rules_for(file, function, &code.apply(moved).text, assumptions, false))
     })
 }
 

@@ -14,6 +14,7 @@ pub use front::unit::Unit;
 
 /// Source as it is written, with its types and comments, for code that matches on it or edits it.
 pub mod syntax {
+    pub use crate::front::assume::tags;
     pub use crate::front::functions::{Callable, Declared, bare, declaration, declared_functions};
     pub use crate::front::link::static_key;
     pub use crate::front::names::{EachIdent, bound, reassigned};

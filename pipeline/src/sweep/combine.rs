@@ -57,11 +57,7 @@ impl Combined {
         };
         let mut next = Self { tree: self.tree.with_file(file, &text), ..self.clone() };
         next.rewrites.push(function.rewritten(&alone)?);
-        for checked in next
-            .rewrites
-            .iter()
-            .filter(|checked| checked.unit.snapshot().files.contains_key(file) || checked.name == function.name)
-        {
+        for checked in next.rewrites.iter().filter(|checked| checked.unit.snapshot().files.contains_key(file)) {
             if next.tree.load(&checked.file, &checked.name)?.unit.fingerprint() != checked.unit.fingerprint() {
                 return Err(clash("it and another patch change code that one function runs"));
             }

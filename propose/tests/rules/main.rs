@@ -162,8 +162,13 @@ fn scan_lists_functions_from_their_text_alone() {
 export const inText = (xs: string[], text: string) => xs.filter((x) => text.includes(x));
 export class Team {
   absent(xs: string[], here: string[]) { return xs.filter((x) => !here.includes(x)); }
-}";
+}
+/** @faithful-assume xs.every((x, i) => i === 0 || xs[i - 1] <= x) */
+export const after = (xs: number[], at: number) => xs.findIndex((x) => x > at);";
     let found: Vec<_> =
         scan("a.ts", text).unwrap().into_iter().map(|found| (found.name, found.line, found.rules)).collect();
-    assert_eq!(found, [("Team.absent".to_string(), 4, vec!["includes-to-set"])]);
+    assert_eq!(
+        found,
+        [("Team.absent".into(), 4, vec!["includes-to-set"]), ("after".to_string(), 7, vec!["sorted-search"])]
+    );
 }

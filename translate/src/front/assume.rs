@@ -19,7 +19,7 @@ fn is_doc(comment: &&Comment) -> bool {
 }
 
 /// The text of each tag on `function` or its overloads. A tag ends with its line, unless the expression plainly goes on.
-pub(crate) fn tags(source: &Source, function: &Declared) -> Vec<String> {
+pub fn tags(source: &Source, function: &Declared) -> Vec<String> {
     let mut found = Vec::<String>::new();
     for comment in function.declarations.iter().flat_map(|&span| source.comments_before(span)).filter(is_doc) {
         let mut in_tag = false;
