@@ -1,5 +1,7 @@
 //! The command line, and its translation into a request.
 
+mod model;
+
 use std::{
     io::{self, IsTerminal},
     num::NonZeroUsize,
@@ -9,6 +11,8 @@ use std::{
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use faithful_pipeline::{self as pipeline, Install, Level, Problem, Request, Rewrite, Rigour, Shard, Target};
+
+use self::model::{Backend, Model};
 
 /// Makes a TypeScript function faster, and says how much of "it still does the same thing" was checked.
 #[derive(Parser)]
@@ -68,9 +72,9 @@ enum Command {
     /// Install Lean, Z3, Deno and TypeScript into your cache
     #[command(after_help = "Example:\n  faithful setup --yes")]
     Setup,
-    /// Run each tool, and say how to fix what is wrong
+    /// Run each tool, reach the language model if one is chosen, and say how to fix what is wrong
     #[command(after_help = "Example:\n  faithful doctor --json")]
-    Doctor,
+    Doctor(Backend),
 }
 
 #[derive(Args)]
@@ -102,6 +106,8 @@ struct Optimize {
     minutes: Duration,
     #[command(flatten)]
     proof: Proof,
+    #[command(flatten)]
+    model: Model,
 }
 
 #[derive(Args)]
@@ -166,6 +172,8 @@ struct Check {
     assume: Assume,
     #[command(flatten)]
     proof: Proof,
+    #[command(flatten)]
+    model: Model,
 }
 
 #[derive(Args)]
@@ -201,12 +209,12 @@ struct Proof {
     /// Skip Z3 and Lean
     #[arg(long)]
     no_proof: bool,
-    /// How many proofs Lean may try for one rewrite
+    /// How many proofs the search, and then a language model, may try for one rewrite
     #[arg(long, value_name = "N", default_value = "10")]
     proof_attempts: usize,
-    /// How long Lean may search for one rewrite's proof
-    #[arg(long, value_name = "N", default_value = "1", value_parser = minutes)]
-    proof_minutes: Duration,
+    /// How long proofs may take for one function [default: 1; with a language model, 12]
+    #[arg(long, value_name = "N", value_parser = minutes)]
+    proof_minutes: Option<Duration>,
     /// If no proof is found, write what is left to this folder, as a Lake project [default for `optimize`: beside the
     /// delivery]
     #[arg(long, value_name = "DIR", conflicts_with = "no_proof")]
@@ -242,7 +250,7 @@ fn shard(text: &str) -> Result<Shard, &'static str> {
 }
 
 impl Proof {
-    fn rigour(&self, by_default: Level) -> Rigour {
+    fn rigour(&self, by_default: Level, has_model: bool) -> Rigour {
         let require = match self.require {
             Some(Required::Proved) => Level::Proved,
             Some(Required::ProvedTrustingCompiler) => Level::ProvedTrustingCompiler,
@@ -252,11 +260,21 @@ impl Proof {
             None if self.proof.is_some() => Level::ProvedTrustingCompiler,
             None => by_default,
         };
+        let usual = Rigour::default();
+        let (proof_time, model_proof_time) = match self.proof_minutes {
+            None => (usual.proof_time, usual.model_proof_time),
+            Some(all) if has_model => {
+                let search = usual.proof_time.min(all / 2);
+                (search, all - search)
+            }
+            Some(all) => (all, Duration::ZERO),
+        };
         Rigour {
             require,
             prove: !self.no_proof,
             proof_attempts: self.proof_attempts,
-            proof_time: self.proof_minutes,
+            proof_time,
+            model_proof_time,
             proof: self.proof.clone(),
             goal: self.goal.clone(),
         }
@@ -282,18 +300,22 @@ impl Cli {
             (false, true) => Install::Ask,
             (false, false) => Install::Never,
         };
+        let model = match &self.command {
+            Command::Optimize(Optimize { model, .. }) | Command::Check(Check { model, .. }) => model.choice()?,
+            Command::Doctor(backend) => backend.choice(None)?,
+            _ => None,
+        };
         let command = match self.command {
             // With nobody to read the label, only a proof is delivered.
-            Command::Optimize(args) => {
-                args.into_command(if self.yes { Level::ProvedTrustingCompiler } else { Level::Tested })?
-            }
+            Command::Optimize(args) => args
+                .into_command(if self.yes { Level::ProvedTrustingCompiler } else { Level::Tested }, model.is_some())?,
             Command::Scan(Scan { paths, profile }) => pipeline::Command::Scan(pipeline::Scan { paths, profile }),
             Command::Bench(args) => pipeline::Command::Bench {
                 target: Target { file: args.original, function: args.function, assume: args.assume.assume },
                 rewrite: args.rewrite,
                 stopwatch: args.stopwatch.into(),
             },
-            Command::Check(args) => args.into_command()?,
+            Command::Check(args) => args.into_command(model.is_some())?,
             Command::Translate(args) => pipeline::Command::Translate {
                 target: Target { file: args.file, function: args.function, assume: args.assume.assume },
                 emit: args.emit.map(|emit| match emit {
@@ -304,9 +326,9 @@ impl Cli {
             },
             Command::Verify { dir } => pipeline::Command::Verify { dir },
             Command::Setup => pipeline::Command::Setup,
-            Command::Doctor => pipeline::Command::Doctor,
+            Command::Doctor(_) => pipeline::Command::Doctor,
         };
-        Ok(Request { repo: self.repo, install, command })
+        Ok(Request { repo: self.repo, install, model, command })
     }
 }
 
@@ -321,9 +343,9 @@ impl From<Stopwatch> for pipeline::Stopwatch {
 }
 
 impl Optimize {
-    fn into_command(self, required_by_default: Level) -> Result<pipeline::Command, Problem> {
+    fn into_command(self, required_by_default: Level, has_model: bool) -> Result<pipeline::Command, Problem> {
         let Self { paths, function, shard, profile, assume: Assume { assume }, out, minutes: time, .. } = self;
-        let (rigour, stopwatch) = (self.proof.rigour(required_by_default), self.stopwatch.into());
+        let (rigour, stopwatch) = (self.proof.rigour(required_by_default, has_model), self.stopwatch.into());
         let Some(function) = function else {
             let scan = pipeline::Scan { paths, profile };
             return Ok(pipeline::Command::Sweep(pipeline::Sweep { scan, shard, stopwatch, out, time, rigour }));
@@ -338,9 +360,9 @@ impl Optimize {
 }
 
 impl Check {
-    fn into_command(self) -> Result<pipeline::Command, Problem> {
+    fn into_command(self, has_model: bool) -> Result<pipeline::Command, Problem> {
         let Self { files, function, base, shard, assume: Assume { assume }, proof, .. } = self;
-        let rigour = proof.rigour(Level::Tested);
+        let rigour = proof.rigour(Level::Tested, has_model);
         if let Some(base) = base {
             let since = pipeline::Since { base, paths: files, function, assume, shard, rigour };
             return Ok(pipeline::Command::CheckSince(since));

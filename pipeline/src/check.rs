@@ -10,6 +10,7 @@ use crate::{
     formal::Plan,
     funnel::{Funnel, Judgement, Passed},
     goal::{self, GivenProof},
+    model::Allowance,
     original::Original,
     setup,
     tree::{Function, Tree},
@@ -46,12 +47,18 @@ pub(crate) fn pair(
     let plan = rigour.prove.then_some(given.as_ref().map_or(Plan::Search { hints: &[], budget }, Plan::Given));
     let funnel = Funnel { job, original: &original, budget: Budget::default(), plan };
     let mut judgement = funnel.judge(workers, rewrite)?;
-    let mut goal = None;
     if let Judgement::Passed(passed) = &mut judgement {
         funnel.measure_strength(&mut workers.session, passed)?;
+    }
+    if let Judgement::Passed(passed) = judgement {
+        judgement = funnel.ask_for_proof(workers, rewrite, passed, &Allowance::of(rigour))?;
+    }
+    let mut goal = None;
+    if let Judgement::Passed(passed) = &judgement {
         goal = goal::hand_out(job, passed, rigour.goal.as_deref())?;
     }
-    let mut checked = Checked { goal, ..report(&original, rewrite, judgement) };
+    let mut checked =
+        Checked { goal, model: job.model_use(&original.function), ..report(&original, rewrite, judgement) };
     checked.tools = job.versions(rigour.tools());
     if checked.verdict == Verdict::Accepted && checked.claim.label < rigour.require {
         checked.verdict = Verdict::Inconclusive;
@@ -104,6 +111,7 @@ impl Checked {
             notes: vec![],
             strength: None,
             goal: None,
+            model: None,
             tools: crate::Versions::new(),
         }
     }

@@ -8,6 +8,7 @@ use std::{
 };
 
 use faithful_difftest::Session;
+use faithful_llm::Model;
 use faithful_sandbox::Compiler;
 use faithful_toolchain::{Cancel, Tool, Toolchain};
 
@@ -57,6 +58,7 @@ pub(crate) struct Job<'a> {
     pub events: Events,
     pub cancel: Cancel,
     pub install: Install,
+    pub model: Option<Arc<Model>>,
     /// As the user gave it.
     pub repo: PathBuf,
 }
@@ -69,8 +71,8 @@ impl Engine {
 
     /// Blocks until the job has ended, and returns what its last event held.
     pub fn run(&self, request: &Request, client: Arc<dyn Client>, cancel: &Cancel) -> Report {
-        let job = self.job(request, client, cancel);
-        let outcome = thread::scope(|scope| Lane::start(scope, || job.run(&request.command)).join());
+        let mut job = self.job(request, client, cancel);
+        let outcome = thread::scope(|scope| Lane::start(scope, || job.run(request)).join());
         // A stage that was killed looks like one that timed out, so a cancelled job claims nothing.
         let report = job.go_on().and(outcome).unwrap_or_else(|error| Report::Error { error });
         job.events.emit(Event::Finished { report: Box::new(report.clone()) });
@@ -86,14 +88,16 @@ impl Engine {
             events: Events::new(move |event| watcher.event(event)),
             cancel: cancel.clone(),
             install: request.install,
+            model: None,
             repo: request.repo.clone(),
         }
     }
 }
 
 impl Job<'_> {
-    fn run(&self, command: &Command) -> Result<Report> {
+    fn run(&mut self, Request { command, model, .. }: &Request) -> Result<Report> {
         if !matches!(command, Command::Setup | Command::Doctor | Command::Scan(_)) {
+            self.model = model.as_ref().map(|choice| choice.open(self)).transpose()?.map(Arc::new);
             self.warm_up();
         }
         match command {
@@ -108,7 +112,7 @@ impl Job<'_> {
             }
             Command::Verify { dir } => verify::run(self, dir).map(Report::Verify),
             Command::Setup => setup::setup(self).map(Report::Setup),
-            Command::Doctor => Ok(Report::Doctor(setup::doctor(self))),
+            Command::Doctor => Ok(Report::Doctor(setup::doctor(self, model.as_ref()))),
         }
     }
 
@@ -116,7 +120,8 @@ impl Job<'_> {
     pub fn with_new_log(&self) -> Self {
         let all = self.events.clone();
         let events = Events::new(move |event| all.emit(event.clone()));
-        Self { client: self.client.clone(), events, cancel: self.cancel.clone(), repo: self.repo.clone(), ..*self }
+        let (client, cancel, model) = (self.client.clone(), self.cancel.clone(), self.model.clone());
+        Self { client, events, cancel, model, repo: self.repo.clone(), ..*self }
     }
 
     pub fn go_on(&self) -> Result<()> {

@@ -7,7 +7,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Checked, Optimized, Report, Unchecked};
+use crate::{Checked, Exchange, Optimized, Report, Unchecked};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "kebab-case")]
@@ -36,6 +36,8 @@ pub enum Event {
         of: usize,
         rules: Vec<String>,
     },
+    /// A language model was asked.
+    Exchange(Box<Exchange>),
     /// Stages may overlap.
     Started {
         stage: Stage,
@@ -77,6 +79,8 @@ pub enum Stage {
     Library,
     Patch,
     Propose,
+    /// Waiting for a language model.
+    Ask,
     Compile,
     Purity,
     /// Generating inputs for one function.
@@ -125,7 +129,11 @@ impl Events {
     }
 
     pub fn log(&self) -> Vec<Event> {
-        self.log.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.find_all(|event| Some(event.clone()))
+    }
+
+    pub fn find_all<T>(&self, pick: impl Fn(&Event) -> Option<T>) -> Vec<T> {
+        self.log.lock().unwrap_or_else(PoisonError::into_inner).iter().filter_map(pick).collect()
     }
 
     pub fn start(&self, stage: Stage) -> Running {

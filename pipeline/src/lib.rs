@@ -15,6 +15,7 @@ mod git;
 mod goal;
 mod label;
 mod lean;
+mod model;
 mod optimize;
 mod original;
 mod patch;
@@ -36,8 +37,10 @@ mod z3;
 
 pub use engine::Engine;
 pub use event::{Download, Event, Stage, Status};
+pub use faithful_llm::{Environment, Origin, Purpose, Reply, Settings, Tokens};
 pub use faithful_toolchain::Cancel;
 pub use label::{Claim, Level};
+pub use model::{Exchange, ModelChoice, ModelUse};
 pub use problem::{Details, Problem, Result};
 pub use report::*;
 pub use request::*;

@@ -2,6 +2,7 @@
 
 mod deliver;
 mod field;
+mod rounds;
 
 use std::{ops::Range, time::Instant};
 
@@ -11,7 +12,7 @@ use faithful_translate::relative;
 
 use self::field::{Contender, Field};
 use crate::{
-    Attempt, Claim, Event, Level, Optimize, Optimized, Outcome, Problem, Result, Stage, counted,
+    Attempt, Claim, Event, Level, ModelUse, Optimize, Optimized, Outcome, Problem, Result, Stage, counted,
     delivery::Destination,
     engine::{Job, Workers},
     goal::GivenProof,
@@ -53,6 +54,7 @@ pub(crate) fn search(job: &Job, request: &Optimize, function: Function, destinat
             reasons: vec![],
             notes: vec![],
             goal: None,
+            model: None,
             tools: job.versions(request.rigour.tools()),
         };
         let contenders = from_rules(&original, given.as_ref(), workers, &mut report);
@@ -62,8 +64,8 @@ pub(crate) fn search(job: &Job, request: &Optimize, function: Function, destinat
             several => stage.passed(counted(several.len() as u64, "rewrite")),
         }
         // A bad sample or a contradiction is worth hearing of even when there is nothing to time.
-        if contenders.is_empty() && sample.is_none() && report.claim.assumptions.is_empty() {
-            return Ok(concluded(report));
+        if contenders.is_empty() && job.model.is_none() && sample.is_none() && report.claim.assumptions.is_empty() {
+            return concluded(report);
         }
         let bench = timing::prepare(job, &original, sample.as_ref(), request.stopwatch.runtime, &mut workers.session)?;
         let bench = match bench {
@@ -73,8 +75,12 @@ pub(crate) fn search(job: &Job, request: &Optimize, function: Function, destinat
         let (original, entrants) = (&original, vec![]);
         let mut field = Field { job, request, original, workers, bench, sample, given, entrants, report };
         field.enter_all(contenders, deadline)?;
+        if job.model.is_some() && field.given.is_none() {
+            field.ask_for_rewrites(deadline)?;
+            field.ask_for_proofs()?;
+        }
         field.deliver_best(&destination)?;
-        Ok(concluded(field.report))
+        concluded(Optimized { model: job.model_use(&original.function), ..field.report })
     })
 }
 
@@ -109,13 +115,18 @@ fn from_rules(
     if meant.is_empty() { rest } else { meant }
 }
 
-fn concluded(mut report: Optimized) -> Optimized {
+fn concluded(mut report: Optimized) -> Result<Optimized> {
     if report.outcome == Outcome::Unchanged && !report.needs_decision {
-        let why = if report.others.is_empty() { "no rule applies to this function" } else { "found nothing faster" };
+        // "Nothing faster" would be said in the name of a model that never answered.
+        if let Some(ModelUse { replies: 0, failure: Some(failure), .. }) = report.model {
+            return Err(failure);
+        }
+        let untried = report.others.is_empty() && report.model.is_none();
+        let why = if untried { "no rule applies to this function" } else { "found nothing faster" };
         let help = "check a rewrite of your own with `faithful check ORIGINAL REWRITE --fn NAME`";
         report.reasons.push(Problem::new("nothing_faster", why).help(help));
     }
-    report
+    Ok(report)
 }
 
 impl Attempt {

@@ -115,6 +115,7 @@ macro_rules! from_diagnostics {
 from_diagnostics! {
     faithful_bench::Error => "benchmark",
     faithful_difftest::Error => "tester",
+    faithful_llm::Error => "model",
     faithful_prover::Error => "lean",
     faithful_sandbox::Error => "sandbox",
     faithful_toolchain::Error => "toolchain",

@@ -2,7 +2,7 @@
 
 use std::{fmt, num::NonZeroUsize, path::PathBuf, time::Duration};
 
-use crate::{Download, Event, Level};
+use crate::{Download, Event, Level, ModelChoice};
 
 /// A terminal, a browser or an agent.
 pub trait Client: Send + Sync {
@@ -19,6 +19,8 @@ pub struct Request {
     /// What source files are relative to.
     pub repo: PathBuf,
     pub install: Install,
+    /// Without one, no language model is called.
+    pub model: Option<ModelChoice>,
     pub command: Command,
 }
 
@@ -69,6 +71,8 @@ pub struct Rigour {
     pub proof_attempts: usize,
     /// For all the rewrites of one function together.
     pub proof_time: Duration,
+    /// How long a language model may then try, if there is one.
+    pub model_proof_time: Duration,
     /// A proof to check, in place of the search.
     pub proof: Option<PathBuf>,
     /// Where to write the goal if the search finds no proof.
@@ -82,6 +86,7 @@ impl Default for Rigour {
             prove: true,
             proof_attempts: 10,
             proof_time: Duration::from_secs(60),
+            model_proof_time: Duration::from_secs(11 * 60),
             proof: None,
             goal: None,
         }

@@ -3,15 +3,15 @@
 use faithful_prover::Prover;
 use faithful_toolchain::{Progress, Tool};
 
-use crate::{Download, Event, Finding, Health, Install, Problem, Result, Stage, engine::Job};
+use crate::{Download, Event, Finding, Health, Install, ModelChoice, Problem, Result, Stage, engine::Job};
 
 pub(crate) fn setup(job: &Job) -> Result<Health> {
     install(job, &Tool::ALL)?;
     prover(job)?;
-    Ok(doctor(job))
+    Ok(doctor(job, None))
 }
 
-pub(crate) fn doctor(job: &Job) -> Health {
+pub(crate) fn doctor(job: &Job, model: Option<&ModelChoice>) -> Health {
     let mut checks: Vec<_> = (job.toolchain.doctor().into_iter())
         .map(|check| Finding { name: check.name, ok: check.ok, detail: check.detail, fix: check.fix })
         .collect();
@@ -22,6 +22,7 @@ pub(crate) fn doctor(job: &Job) -> Health {
         detail: if built { "built" } else { "not built yet" }.into(),
         fix: (!built).then(|| "run `faithful setup`".into()),
     });
+    checks.extend(model.map(|choice| choice.examine(job)));
     Health { ok: checks.iter().all(|check| check.ok), cache: job.toolchain.cache_dir().display().to_string(), checks }
 }
 

@@ -5,11 +5,13 @@
 mod chain;
 mod code;
 mod index;
+mod outline;
 mod patch;
 mod prepare;
 mod rules;
 mod scan;
 mod search;
+mod splice;
 
 use std::ops::Range;
 
@@ -19,8 +21,10 @@ use faithful_translate::{Unit, with_stack};
 use itertools::Itertools;
 
 use crate::code::Scopes;
+pub use crate::outline::excerpt;
 pub use crate::scan::{Finding, Gain, scan};
 use crate::search::{Draft, Oracle, Search};
+pub use crate::splice::spliced;
 
 const MAX_CANDIDATES: usize = 6;
 

@@ -2,11 +2,10 @@
 //!
 //! Looking for a rule parses the text many times, so each function is cut out with the little that it needs.
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::fmt;
 
 use faithful_ir::Assumptions;
-use faithful_translate::syntax::{Declared, EachIdent, Source, bound, declaration, declared_functions, tags};
+use faithful_translate::syntax::{Declared, Source, declared_functions, tags};
 use faithful_translate::{Error, with_stack};
 use itertools::Itertools;
 use swc_common::{Span, Spanned};
@@ -14,6 +13,7 @@ use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
 
 use crate::code::{Code, ITERATING, Setting};
+use crate::outline::Outline;
 use crate::prepare;
 use crate::rules::{Rule, TIERS};
 use crate::search::{self, MOVE_BREADTH};
@@ -75,7 +75,7 @@ pub fn scan(file: &str, text: &str) -> Result<Vec<Finding>, Error> {
         let source = Source::parse(file, text)?;
         let (outline, functions) = (Outline::of(&source), declared_functions(&source));
         let finding = |function: &Declared| {
-            let text = outline.excerpt(function, &functions)?;
+            let text = excerpt(&outline, function, &functions)?;
             let assumptions = Assumptions::parse(tags(&source, function).iter().map(String::as_str));
             let rules = rules_for(file, &function.name, &text, &assumptions, true)?;
             let gain = rules.iter().map(|rule| Gain::of(rule)).max()?;
@@ -107,63 +107,14 @@ fn rules_for(
     })
 }
 
-/// The top-level items of a file, by the names that they declare.
-struct Outline<'a> {
-    source: &'a Source,
-    declares: HashMap<Id, Vec<usize>>,
-}
-
-impl<'a> Outline<'a> {
-    fn of(source: &'a Source) -> Self {
-        let names = |item: &'a ModuleItem| match (declaration(item), item.as_module_decl()) {
-            (Some(Decl::Var(all)), _) => all.decls.iter().flat_map(|one| bound(&one.name)).collect(),
-            (Some(Decl::Fn(decl)), _) => vec![&decl.ident],
-            (Some(Decl::TsInterface(decl)), _) => vec![&decl.id],
-            (Some(Decl::TsTypeAlias(decl)), _) => vec![&decl.id],
-            (Some(Decl::TsEnum(decl)), _) => vec![&decl.id],
-            (_, Some(ModuleDecl::Import(import))) => import.specifiers.iter().map(ImportSpecifier::local).collect(),
-            _ => vec![],
-        };
-        let items = source.module.body.iter().enumerate();
-        let declares = items.flat_map(|(at, item)| names(item).into_iter().map(move |name| (name.to_id(), at)));
-        Self { source, declares: declares.into_group_map() }
+/// A module with the function in it. `None` if it cannot be optimized, or repeats nothing.
+fn excerpt(outline: &Outline, function: &Declared, all: &[Declared]) -> Option<String> {
+    function.code.filter(|code| !code.is_async() && !code.is_generator())?;
+    let (reached, mut repeats) = (outline.reached(function, CONTEXT_BYTES), false);
+    for &(item, within) in &reached {
+        item.visit_with(&mut Repetition { within, name: function.binding.as_ref(), found: &mut repeats });
     }
-
-    /// A module with the function in it. `None` if it cannot be optimized, or repeats nothing.
-    fn excerpt(&self, function: &Declared, all: &[Declared]) -> Option<String> {
-        let code = function.code.filter(|code| !code.is_async() && !code.is_generator())?;
-        let body = &self.source.module.body;
-        let own = body.partition_point(|item| item.span().hi <= function.span().lo);
-        let (mut kept, mut unread) = (BTreeSet::from([own]), VecDeque::from([(own, code.span())]));
-        let (mut room, mut repeats) = (CONTEXT_BYTES, false);
-        while let Some((at, span)) = unread.pop_front() {
-            let mut mentioned = vec![];
-            body.get(at)?.visit_with(&mut EachIdent(|name: &Ident| {
-                mentioned.extend(self.declares.get(&name.to_id()).filter(|_| span.contains(name.span)));
-            }));
-            let mut repetition = Repetition { within: span, name: function.binding.as_ref(), found: &mut repeats };
-            body[at].visit_with(&mut repetition);
-            for &next in mentioned.into_iter().flatten() {
-                let span = body[next].span();
-                if let Some(left) = room.checked_sub(span.hi.0 - span.lo.0).filter(|_| kept.insert(next)) {
-                    room = left;
-                    unread.push_back((next, span));
-                }
-            }
-        }
-        let text = |at: usize| {
-            let (span, mut from, mut text) = (body[at].span(), body[at].span().lo, String::new());
-            let is_other_method = |other: &&Declared| {
-                other.binding.is_none() && other.name != function.name && span.contains(other.span())
-            };
-            for left_out in all.iter().filter(|_| at == own).filter(is_other_method).flat_map(|it| &it.declarations) {
-                text += self.source.text.slice(Span::new(from, left_out.lo));
-                from = left_out.hi;
-            }
-            text + self.source.text.slice(span.with_lo(from))
-        };
-        repeats.then(|| kept.into_iter().map(text).chain(["export {};".into()]).join("\n"))
-    }
+    repeats.then(|| outline.text(&reached, function, all) + "\nexport {};")
 }
 
 /// Looks for a loop, a pass over an array or a string, or a call of the named function.

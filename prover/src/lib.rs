@@ -10,6 +10,7 @@ pub mod emit;
 mod library;
 mod model;
 pub mod project;
+mod reference;
 mod run;
 mod screen;
 mod search;
@@ -21,6 +22,7 @@ pub use check::{Receipt, Rejection};
 use faithful_toolchain::{Cancel, Command, Program, Tool, Toolchain};
 pub use library::library_digest;
 pub use model::{Place, Side};
+pub use reference::reference;
 pub use run::{Agreement, Conformance, Programs};
 pub use search::{Budget, OpenGoal, Search};
 

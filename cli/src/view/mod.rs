@@ -1,5 +1,6 @@
 //! The terminal's view of the event stream.
 
+mod model;
 mod numbers;
 mod page;
 mod progress;

@@ -84,7 +84,12 @@ impl Progress {
                 page.field("Into", &download.folder);
                 page.gap();
             }
-            Event::Started { stage } => self.start(*stage),
+            Event::Started { stage } => {
+                if *stage == Stage::Ask && !self.listing {
+                    page.gap();
+                }
+                self.start(*stage);
+            }
             Event::Downloaded { bytes, total } => self.downloaded(*bytes, *total),
             Event::Ended { stage, status, detail, milliseconds } => {
                 if let Some(bar) = self.running.remove(stage) {
@@ -94,7 +99,7 @@ impl Progress {
                     ended(page, *stage, *status, detail, *milliseconds);
                 }
             }
-            Event::Candidate { .. } | Event::Finished { .. } => {}
+            Event::Candidate { .. } | Event::Exchange(_) | Event::Finished { .. } => {}
         }
         if let (Event::Optimized { .. } | Event::PassedBy(_), Some(bar)) = (event, &self.overall) {
             bar.inc(1);
@@ -158,6 +163,7 @@ fn words(stage: Stage) -> (&'static str, &'static str) {
         Stage::Library => ("Library", "building the Lean library, once"),
         Stage::Patch => ("Patch", "applying it"),
         Stage::Propose => ("Propose", "looking for rewrites"),
+        Stage::Ask => ("Model", "waiting for its reply"),
         Stage::Compile => ("Compile", "running the TypeScript compiler"),
         Stage::Purity => ("Purity", "following what it reaches"),
         Stage::Inputs => ("Inputs", "generating from the types"),

@@ -6,6 +6,7 @@ use faithful_pipeline::{
 };
 
 use super::{
+    model,
     page::{Page, Tone},
     repository, speed,
 };
@@ -39,6 +40,7 @@ pub fn render(page: &mut Page, report: &Report) {
         }
         Report::Setup(result) | Report::Doctor(result) => health(page, result),
     }
+    model::account(page, report);
     page.gap();
 }
 

@@ -9,7 +9,7 @@ use faithful_prover as prover;
 use faithful_translate::with_assumptions;
 
 use crate::{
-    Attempt, Event, Level, Optimize, Optimized, Problem, Result, Stage, check, delivery,
+    Attempt, Checked, Event, Level, Optimize, Optimized, Problem, Result, Stage, check, delivery,
     engine::{Job, Workers},
     formal::Plan,
     funnel::{Funnel, Judgement, Passed},
@@ -132,25 +132,29 @@ impl Field<'_> {
         match judgement? {
             Judgement::Passed(passed) => self.entrants.push(Entrant { contender, passed: *passed }),
             failed => {
-                let undecided = matches!(failed, Judgement::Inconclusive(_));
-                self.report.needs_decision |= undecided;
-                let summary = check::report(self.original, &contender.rewrite, failed).summary();
-                self.drop_out(
-                    &contender,
-                    format!("{}: {summary}", if undecided { "inconclusive" } else { "rejected" }),
-                );
+                self.report.needs_decision |= matches!(failed, Judgement::Inconclusive(_));
+                self.fail(&contender, failed);
             }
         }
         Ok(())
     }
 
-    /// The funnel, and then the user's sample as one more test.
+    pub fn fail(&mut self, contender: &Contender, judgement: Judgement) -> Checked {
+        let word = if matches!(judgement, Judgement::Inconclusive(_)) { "inconclusive" } else { "rejected" };
+        let checked = check::report(self.original, &contender.rewrite, judgement);
+        self.drop_out(contender, format!("{word}: {}", checked.summary()));
+        checked
+    }
+
+    /// The funnel, and then the user's sample as one more test. A first look, without the plan, is spared the mutants.
     pub fn judge(&mut self, rewrite: &Function, plan: Option<Plan>) -> Result<Judgement> {
         let funnel = Funnel { job: self.job, original: self.original, budget: Budget::default(), plan };
         let mut judgement = funnel.judge(self.workers, rewrite)?;
         let Judgement::Passed(passed) = &mut judgement else { return Ok(judgement) };
         let session = &mut self.workers.session;
-        funnel.measure_strength(session, passed)?;
+        if self.request.rigour.prove == plan.is_some() {
+            funnel.measure_strength(session, passed)?;
+        }
         match self.sample.as_ref().map(|sample| session.replay_sample(sample.expression())).transpose()? {
             Some(Replay::Differ(found)) => {
                 Ok(Judgement::Rejected { stage: Stage::Differential, reasons: vec![], difference: Some(found) })
@@ -177,7 +181,7 @@ impl Field<'_> {
     }
 
     /// Times it in full, once.
-    fn is_faster(&mut self, contender: &mut Contender, label: Level) -> Result<bool> {
+    pub fn is_faster(&mut self, contender: &mut Contender, label: Level) -> Result<bool> {
         if contender.measurement.is_some() {
             return Ok(true);
         }

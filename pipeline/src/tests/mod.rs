@@ -50,6 +50,7 @@ fn check_clamp() -> Request {
     Request {
         repo: Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/clamp"),
         install: Install::Never,
+        model: None,
         command: Command::Check { target, rewrite: Rewrite::File("rewrite.ts".into()), rigour: Rigour::default() },
     }
 }
