@@ -40,6 +40,11 @@ pub struct Cli {
     yes: bool,
 }
 
+pub enum Action {
+    Run(Box<Request>),
+    Mcp { repo: PathBuf, install: Install },
+}
+
 #[derive(Subcommand)]
 enum Command {
     /// Find a faster rewrite of a function, check it, and deliver a patch
@@ -69,6 +74,9 @@ enum Command {
     /// Check a delivery again, trusting nothing in it
     #[command(after_help = "Example:\n  faithful verify .faithful/uniqueTags")]
     Verify { dir: PathBuf },
+    /// Serve these commands to a coding agent over the Model Context Protocol, reading only inside --repo
+    #[command(after_help = "Example:\n  claude mcp add faithful -- faithful mcp")]
+    Mcp,
     /// Install Lean, Z3, Deno and TypeScript into your cache
     #[command(after_help = "Example:\n  faithful setup --yes")]
     Setup,
@@ -101,9 +109,9 @@ struct Optimize {
     /// Where to deliver [default: .faithful/NAME; with --all, folders in .faithful]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Try no further rewrites after this long
-    #[arg(long, value_name = "N", default_value = "10", value_parser = minutes)]
-    minutes: Duration,
+    /// Try no further rewrites after this long [default: 10]
+    #[arg(long, value_name = "N", value_parser = minutes)]
+    minutes: Option<Duration>,
     #[command(flatten)]
     proof: Proof,
     #[command(flatten)]
@@ -239,7 +247,7 @@ enum Emit {
     Ir,
 }
 
-fn minutes(text: &str) -> Result<Duration, &'static str> {
+pub fn minutes(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|minutes: f64| Duration::try_from_secs_f64(minutes * 60.0).ok());
     duration.filter(|duration| duration.as_secs() <= 7 * 24 * 3600).ok_or("expected minutes, from 0 to 10080")
 }
@@ -294,7 +302,7 @@ impl Cli {
         }
     }
 
-    pub fn into_request(self) -> Result<Request, Problem> {
+    pub fn into_action(self) -> Result<Action, Problem> {
         let install = match (self.yes, io::stdin().is_terminal() && io::stderr().is_terminal()) {
             (true, _) => Install::Always,
             (false, true) => Install::Ask,
@@ -312,7 +320,7 @@ impl Cli {
             Command::Scan(Scan { paths, profile }) => pipeline::Command::Scan(pipeline::Scan { paths, profile }),
             Command::Bench(args) => pipeline::Command::Bench {
                 target: Target { file: args.original, function: args.function, assume: args.assume.assume },
-                rewrite: args.rewrite,
+                rewrite: Rewrite::File(args.rewrite),
                 stopwatch: args.stopwatch.into(),
             },
             Command::Check(args) => args.into_command(model.is_some())?,
@@ -325,10 +333,17 @@ impl Cli {
                 }),
             },
             Command::Verify { dir } => pipeline::Command::Verify { dir },
+            // Its standard input is the protocol's, so nobody can be asked.
+            Command::Mcp => {
+                return Ok(Action::Mcp {
+                    repo: self.repo,
+                    install: if self.yes { Install::Always } else { Install::Never },
+                });
+            }
             Command::Setup => pipeline::Command::Setup,
             Command::Doctor(_) => pipeline::Command::Doctor,
         };
-        Ok(Request { repo: self.repo, install, model, command })
+        Ok(Action::Run(Box::new(Request { repo: self.repo, install, model, command })))
     }
 }
 
@@ -344,7 +359,8 @@ impl From<Stopwatch> for pipeline::Stopwatch {
 
 impl Optimize {
     fn into_command(self, required_by_default: Level, has_model: bool) -> Result<pipeline::Command, Problem> {
-        let Self { paths, function, shard, profile, assume: Assume { assume }, out, minutes: time, .. } = self;
+        let Self { paths, function, shard, profile, assume: Assume { assume }, out, minutes, .. } = self;
+        let time = minutes.unwrap_or(pipeline::Optimize::USUAL_TIME);
         let (rigour, stopwatch) = (self.proof.rigour(required_by_default, has_model), self.stopwatch.into());
         let Some(function) = function else {
             let scan = pipeline::Scan { paths, profile };

@@ -1,6 +1,7 @@
 //! Commands and rendering. It knows the pipeline's requests and events, and nothing of any stage.
 
 mod args;
+mod mcp;
 mod sarif;
 mod view;
 
@@ -9,7 +10,10 @@ use std::{env, process::ExitCode, sync::Arc, thread, time::Duration};
 use clap::{Parser, error::ErrorKind};
 use faithful_pipeline::{Cancel, Engine, Exit, Problem, Report};
 
-use crate::{args::Cli, view::Terminal};
+use crate::{
+    args::{Action, Cli},
+    view::Terminal,
+};
 
 /// What a shell reports for a program that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;
@@ -24,7 +28,8 @@ fn main() -> ExitCode {
     let (json, sarif) = (cli.json, cli.sarif());
     let terminal = Arc::new(Terminal::new(cli.is_for_a_program()));
     let cancel = Cancel::new();
-    let mut report = run(cli, &terminal, &cancel).unwrap_or_else(|error| Report::Error { error });
+    let Some(report) = run(cli, &terminal, &cancel).transpose() else { return ExitCode::SUCCESS };
+    let mut report = report.unwrap_or_else(|error| Report::Error { error });
     if let Some(Err(error)) = sarif.map(|path| sarif::write(&path, &report)) {
         report = Report::Error { error };
     }
@@ -32,8 +37,9 @@ fn main() -> ExitCode {
     ExitCode::from(if cancel.is_cancelled() { INTERRUPTED } else { report.exit().code() })
 }
 
-fn run(cli: Cli, terminal: &Arc<Terminal>, cancel: &Cancel) -> Result<Report, Problem> {
-    let request = cli.into_request()?;
+/// A server ends without a report.
+fn run(cli: Cli, terminal: &Arc<Terminal>, cancel: &Cancel) -> Result<Option<Report>, Problem> {
+    let action = cli.into_action()?;
     let interrupted = cancel.clone();
     ctrlc::set_handler(move || {
         interrupted.cancel();
@@ -42,7 +48,10 @@ fn run(cli: Cli, terminal: &Arc<Terminal>, cancel: &Cancel) -> Result<Report, Pr
         std::process::exit(INTERRUPTED.into());
     })
     .map_err(|error| Problem::new("io", format!("cannot listen for Ctrl-C: {error}")))?;
-    Ok(Engine::new()?.run(&request, terminal.clone(), cancel))
+    match action {
+        Action::Run(request) => Ok(Some(Engine::new()?.run(&request, terminal.clone(), cancel))),
+        Action::Mcp { repo, install } => mcp::serve(&repo, install, cancel).map(|()| None),
+    }
 }
 
 /// Clap exits 2 on a usage error, which here means "needs a decision".

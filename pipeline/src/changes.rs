@@ -37,9 +37,9 @@ impl Kind {
 }
 
 pub(crate) fn run(job: &Job, since: &Since) -> Result<Report> {
-    let now = Tree::on_disk(&job.repo)?;
-    let revision = git::revision(&now.root, &since.base)?;
-    let then = Tree::overlaid(&now.root, revision.overlay);
+    let now = job.tree()?;
+    let revision = git::revision(&now.root, &since.base, job.fence())?;
+    let then = Tree::overlaid(&now.root, revision.overlay, job.fence());
     let mut changes = vec![];
     let mut files = chosen(&now, &revision.files, &since.paths)?;
     if since.function.is_none() || since.paths.is_empty() {

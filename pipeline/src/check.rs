@@ -13,22 +13,28 @@ use crate::{
     model::Allowance,
     original::Original,
     setup,
-    tree::{Function, Tree},
+    tree::Function,
     trials,
 };
 
 pub(crate) fn run(job: &Job, target: &Target, rewrite: &Rewrite, rigour: &Rigour) -> Result<Checked> {
-    let tree = Tree::on_disk(&job.repo)?;
+    let tree = job.tree()?;
     let file = tree.name(&target.file);
     // A slip in a name is worth hearing of before a download.
     let function = tree.load(&file, &target.function)?;
-    let rewrite = match rewrite {
-        Rewrite::File(path) => tree.load(&tree.name(path), &target.function)?,
-        Rewrite::Text(text) => function.rewritten(text).map_err(|problem| problem.about("on standard input"))?,
-    };
+    let rewrite = rewrite.load(&function)?;
     setup::ensure(job, rigour.tools())?;
     job.events.emit(Event::Function { file: format!("{file} → {}", rewrite.file), name: target.function.clone() });
     job.with_workers(|workers| pair(job, workers, function, &rewrite, &target.assume, rigour))
+}
+
+impl Rewrite {
+    pub(crate) fn load(&self, original: &Function) -> Result<Function> {
+        match self {
+            Self::File(path) => original.tree.load(&original.tree.name(path), &original.name),
+            Self::Text(text) => original.rewritten(text).map_err(|problem| problem.about("in the rewrite")),
+        }
+    }
 }
 
 pub(crate) fn pair(

@@ -1,7 +1,7 @@
 //! The long-lived part: runs jobs, and keeps the compiler and V8 warm between them.
 
 use std::{
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc},
     thread::{self, Scope, ScopedJoinHandle},
     time::Duration,
@@ -13,8 +13,8 @@ use faithful_sandbox::Compiler;
 use faithful_toolchain::{Cancel, Tool, Toolchain};
 
 use crate::{
-    Client, Command, Event, Install, Problem, Report, Request, Result, Rigour, Versions, changes, check, event::Events,
-    optimize, scan, setup, sweep, timing, translate, verify,
+    Client, Command, Event, Fence, Install, Problem, Report, Request, Result, Rigour, Versions, changes, check,
+    event::Events, optimize, scan, setup, sweep, timing, translate, tree::Tree, verify,
 };
 
 /// Parsing, lowering and encoding recurse over the user's code. Only the pages that are touched cost memory.
@@ -24,6 +24,7 @@ const RELAY_DELAY: Duration = Duration::from_millis(10);
 /// Any number of jobs may run on one engine at once.
 pub struct Engine {
     toolchain: Toolchain,
+    fence: Fence,
     idle: Mutex<Vec<Workers>>,
 }
 
@@ -37,9 +38,9 @@ pub(crate) struct Workers {
 
 impl Workers {
     /// Returns at once.
-    fn start(toolchain: &Toolchain) -> Result<Self> {
+    fn start(Engine { toolchain, fence, .. }: &Engine) -> Result<Self> {
         let kill = Cancel::new();
-        let (compiler, kill_session) = (Compiler::start_under(toolchain, &kill)?, kill.child());
+        let (compiler, kill_session) = (Compiler::start_under(toolchain, &kill, fence.folder())?, kill.child());
         Ok(Self { compiler, session: Session::start_under(toolchain, &kill_session)?, kill, kill_session })
     }
 
@@ -66,7 +67,30 @@ pub(crate) struct Job<'a> {
 impl Engine {
     /// Starts nothing.
     pub fn new() -> Result<Self> {
-        Ok(Self { toolchain: Toolchain::locate()?, idle: Mutex::default() })
+        Ok(Self { toolchain: Toolchain::locate()?, fence: Fence::none(), idle: Mutex::default() })
+    }
+
+    /// For a server. No job reads a file outside `repo`, and the compiler starts to load at once.
+    pub fn serving(repo: &Path) -> Result<Self> {
+        let engine = Self { fence: Fence::around(Tree::on_disk(repo)?.root), ..Self::new()? };
+        engine.warm_up();
+        Ok(engine)
+    }
+
+    pub fn fence(&self) -> &Fence {
+        &self.fence
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Workers>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Lets the compiler load while the sources are parsed. If it cannot start, the stage that needs it says why.
+    fn warm_up(&self) {
+        let mut idle = self.idle();
+        if idle.is_empty() {
+            idle.extend(Workers::start(self));
+        }
     }
 
     /// Blocks until the job has ended, and returns what its last event held.
@@ -98,7 +122,7 @@ impl Job<'_> {
     fn run(&mut self, Request { command, model, .. }: &Request) -> Result<Report> {
         if !matches!(command, Command::Setup | Command::Doctor | Command::Scan(_)) {
             self.model = model.as_ref().map(|choice| choice.open(self)).transpose()?.map(Arc::new);
-            self.warm_up();
+            self.engine.warm_up();
         }
         match command {
             Command::Check { target, rewrite, rigour } => check::run(self, target, rewrite, rigour).map(Report::Check),
@@ -128,26 +152,23 @@ impl Job<'_> {
         if self.cancel.is_cancelled() { Err(Problem::cancelled()) } else { Ok(()) }
     }
 
-    fn idle(&self) -> MutexGuard<'_, Vec<Workers>> {
-        self.engine.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn fence(&self) -> &Fence {
+        &self.engine.fence
     }
 
-    /// Lets the compiler load while the sources are parsed. If it cannot start, the stage that needs it says why.
-    fn warm_up(&self) {
-        let mut idle = self.idle();
-        if idle.is_empty() {
-            idle.extend(Workers::start(self.toolchain));
-        }
+    /// The repository as it is on disk.
+    pub fn tree(&self) -> Result<Tree> {
+        Tree::within(&self.repo, self.fence())
     }
 
     /// After an error the workers' state is unknown, so they are not used again.
     pub fn with_workers<T>(&self, work: impl FnOnce(&mut Workers) -> Result<T>) -> Result<T> {
-        let warm = self.idle().pop();
-        let mut workers = warm.map_or_else(|| Workers::start(self.toolchain), Ok)?;
+        let warm = self.engine.idle().pop();
+        let mut workers = warm.map_or_else(|| Workers::start(self.engine), Ok)?;
         let kill = workers.kill.clone();
         let result = relaying(&self.cancel, || kill.cancel(), || work(&mut workers))?;
         if !kill.is_cancelled() {
-            self.idle().push(workers);
+            self.engine.idle().push(workers);
         }
         Ok(result)
     }

@@ -6,7 +6,7 @@ use std::{
     process::{Command, Stdio},
 };
 
-use crate::{Problem, Result, tree::Overlay};
+use crate::{Fence, Problem, Result, tree::Overlay};
 
 const TYPESCRIPT: [&str; 4] = ["ts", "tsx", "mts", "cts"];
 /// What else an import or a setting can come from.
@@ -21,10 +21,11 @@ pub(crate) struct Revision {
     pub unfollowed: Vec<PathBuf>,
 }
 
-pub(crate) fn revision(repo: &Path, base: &str) -> Result<Revision> {
+pub(crate) fn revision(repo: &Path, base: &str, fence: &Fence) -> Result<Revision> {
     let top = git(repo, &["rev-parse", "--show-toplevel"], Stdio::null())
         .map_err(|problem| problem.help("--base needs a git work tree; give two files to compare them directly"))?;
     let top = PathBuf::from(String::from_utf8_lossy(&top).trim_end_matches('\n'));
+    fence.admit(&top).map_err(|problem| problem.about("git's history cannot be read"))?;
     let list = |args: &[&str]| -> Result<Vec<String>> {
         let output = git(&top, args, Stdio::null())?;
         Ok(String::from_utf8_lossy(&output).split_terminator('\0').map(String::from).collect())

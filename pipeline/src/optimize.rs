@@ -22,12 +22,12 @@ use crate::{
 };
 
 pub(crate) fn run(job: &Job, request: &Optimize) -> Result<Optimized> {
-    let repo = Tree::on_disk(&job.repo)?;
+    let repo = job.tree()?;
     let mut function = repo.load(&repo.name(&request.target.file), &request.target.function)?;
     let shown = function.file.clone();
     // Git applies no patch to a path that leads upward.
     if let (true, Some(folder)) = (function.file.starts_with("../"), function.path().parent()) {
-        function = Tree::on_disk(folder)?.load(&relative(folder, &function.path()), &function.name)?;
+        function = Tree::within(folder, job.fence())?.load(&relative(folder, &function.path()), &function.name)?;
     }
     let destination = Destination::choose(job, request.out.as_deref(), &function)?;
     setup::ensure(job, request.rigour.tools())?;

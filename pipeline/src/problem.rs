@@ -73,7 +73,7 @@ impl Problem {
         move |error| Self::new("io", format!("cannot {verb} {path}: {error}"))
     }
 
-    pub(crate) fn cancelled() -> Self {
+    pub fn cancelled() -> Self {
         Self::new("cancelled", "the run was cancelled")
     }
 

@@ -40,7 +40,7 @@ pub enum Command {
     Optimize(Optimize),
     Sweep(Sweep),
     Scan(Scan),
-    Bench { target: Target, rewrite: PathBuf, stopwatch: Stopwatch },
+    Bench { target: Target, rewrite: Rewrite, stopwatch: Stopwatch },
     Verify { dir: PathBuf },
     Setup,
     Doctor,
@@ -143,6 +143,10 @@ pub struct Optimize {
     /// No further rewrite is tried after this long.
     pub time: Duration,
     pub rigour: Rigour,
+}
+
+impl Optimize {
+    pub const USUAL_TIME: Duration = Duration::from_secs(600);
 }
 
 /// How a function is timed.

@@ -15,19 +15,18 @@ use rayon::prelude::*;
 
 use self::profile::Profile;
 use crate::{
-    Lead, Problem, Result, Scan, Scanned,
+    Fence, Lead, Problem, Result, Scan, Scanned,
     delivery::{PATCH, PROVENANCE},
     engine::Job,
-    tree::Tree,
 };
 
 const SOURCES: [&str; 8] = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"];
 const NOT_WRITTEN_BY_HAND: [&str; 4] = [".d.ts", ".d.mts", ".d.cts", ".min.js"];
 
 pub(crate) fn run(job: &Job, scan: &Scan) -> Result<Scanned> {
-    let root = Tree::on_disk(&job.repo)?.root;
+    let root = job.tree()?.root;
     let profile = scan.profile.as_deref().map(Profile::read).transpose()?;
-    let (files, mut unreadable) = sources(&root, &scan.paths)?;
+    let (files, mut unreadable) = sources(&root, &scan.paths, job.fence())?;
     let in_file = |path: &PathBuf| {
         job.go_on()?;
         let file = relative(&root, path);
@@ -61,7 +60,7 @@ pub(crate) fn run(job: &Job, scan: &Scan) -> Result<Scanned> {
 }
 
 /// In order of their names, so that every machine makes the same shards. A path that the user names is never ignored.
-fn sources(root: &Path, paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<Problem>)> {
+fn sources(root: &Path, paths: &[PathBuf], fence: &Fence) -> Result<(Vec<PathBuf>, Vec<Problem>)> {
     let (mut files, mut problems) = (vec![], vec![]);
     for path in paths.iter().map(PathBuf::as_path).chain(paths.is_empty().then_some(Path::new("."))) {
         let start = root.join(path).canonicalize().map_err(|_| {
@@ -69,6 +68,10 @@ fn sources(root: &Path, paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<Problem>
                 .help("check the path, which is relative to --repo")
         })?;
         let mut walk = WalkBuilder::new(start);
+        if !fence.holds(Path::new("/")) {
+            // The walker would read every .gitignore up to the top of the disk.
+            walk.parents(false).current_dir(root).add_ignore(root.join(".gitignore"));
+        }
         walk.require_git(false).git_global(false).filter_entry(|entry| !holds_copies(entry.path()));
         for entry in walk.build() {
             match entry {

@@ -15,11 +15,11 @@ use crate::{
     delivery::{self, Destination},
     engine::Job,
     optimize, scan, setup,
-    tree::{Function, Tree},
+    tree::Function,
 };
 
 pub(crate) fn run(job: &Job, sweep: &Sweep) -> Result<Swept> {
-    let tree = Tree::on_disk(&job.repo)?;
+    let tree = job.tree()?;
     let scanned = scan::run(job, &sweep.scan)?;
     let is_mine = |position| sweep.shard.is_none_or(|shard| shard.holds(position));
     let leads: Vec<_> = scanned.functions.iter().enumerate().filter(|(at, _)| is_mine(*at)).map(|(_, it)| it).collect();

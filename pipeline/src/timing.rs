@@ -7,17 +7,17 @@ use faithful_difftest::{Budget, Session};
 use faithful_toolchain::Tool;
 
 use crate::{
-    Benchmarked, Claim, Event, Pace, Problem, Result, Runtime, Speedup, Stage, Stopwatch, Target, Timing, engine::Job,
-    original::Original, setup, tree::Tree,
+    Benchmarked, Claim, Event, Pace, Problem, Result, Rewrite, Runtime, Speedup, Stage, Stopwatch, Target, Timing,
+    engine::Job, original::Original, setup,
 };
 
 /// The length of collections in a random input, when no realistic one can be built.
 const DRAWN_SIZE: usize = 1000;
 
-pub(crate) fn run(job: &Job, target: &Target, rewrite: &Path, stopwatch: &Stopwatch) -> Result<Benchmarked> {
-    let tree = Tree::on_disk(&job.repo)?;
+pub(crate) fn run(job: &Job, target: &Target, rewrite: &Rewrite, stopwatch: &Stopwatch) -> Result<Benchmarked> {
+    let tree = job.tree()?;
     let function = tree.load(&tree.name(&target.file), &target.function)?;
-    let rewrite = tree.load(&tree.name(rewrite), &target.function)?;
+    let rewrite = rewrite.load(&function)?;
     function.unit.completeness().and(rewrite.unit.completeness())?;
     if let Some(impurity) = rewrite.impurity() {
         return Err(impurity.about("the rewrite is impure"));

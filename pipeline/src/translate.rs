@@ -6,14 +6,8 @@ use faithful_prover as prover;
 use faithful_toolchain::Tool;
 
 use crate::{
-    Emit, Event, Problem, Result, Stage, Target, Translated, counted,
-    engine::Job,
-    formal::Answer,
-    lean,
-    original::Original,
-    setup,
-    tree::{Function, Tree},
-    trials,
+    Emit, Event, Problem, Result, Stage, Target, Translated, counted, engine::Job, formal::Answer, lean,
+    original::Original, setup, tree::Function, trials,
 };
 
 /// The function is there, and its code keeps it from every stage.
@@ -21,7 +15,7 @@ const OUT_OF_REACH: [&str; 5] =
     ["unsupported_function", "unresolved_import", "missing_export", "nested_too_deeply", "difftest_unloadable"];
 
 pub(crate) fn run(job: &Job, target: &Target, emit: Option<Emit>) -> Result<Translated> {
-    let tree = Tree::on_disk(&job.repo)?;
+    let tree = job.tree()?;
     let file = tree.name(&target.file);
     let out_of_reach = |problem: Problem| Translated {
         function: target.function.clone(),

@@ -11,7 +11,7 @@ use faithful_translate::{
     Disk, Entry, Files, Objection, Project, Snapshot, Unit, joined, relative, syntax, with_stack,
 };
 
-use crate::{Problem, Result};
+use crate::{Fence, Problem, Result};
 
 /// Texts by absolute path, which hide what is on disk. `None` is a file that does not exist.
 pub(crate) type Overlay = BTreeMap<PathBuf, Option<String>>;
@@ -37,14 +37,18 @@ pub(crate) struct Function {
 
 impl Tree {
     pub fn on_disk(repo: &Path) -> Result<Self> {
+        Self::within(repo, &Fence::none())
+    }
+
+    pub fn within(repo: &Path, fence: &Fence) -> Result<Self> {
         let root = (repo.canonicalize().ok().filter(|root| root.is_dir())).ok_or_else(|| {
             Problem::new("no_such_folder", format!("there is no folder {}", repo.display())).help("check --repo")
         })?;
-        Ok(Self { project: Project::on_disk(&root), root, files: sandbox::Files::default() })
+        Ok(Self::overlaid(&root, Overlay::new(), fence))
     }
 
-    pub fn overlaid(root: &Path, overlay: Overlay) -> Self {
-        let project = Project::new(root, Overlaid(overlay.clone()));
+    pub fn overlaid(root: &Path, overlay: Overlay, fence: &Fence) -> Self {
+        let project = Project::new(root, Overlaid(overlay.clone(), fence.clone()));
         Self { root: root.into(), project, files: sandbox::Files { overlay, sealed: false } }
     }
 
@@ -131,13 +135,14 @@ pub(crate) fn written(file: &str, text: &str) -> Result<Vec<Written>> {
     })
 }
 
-struct Overlaid(Overlay);
+struct Overlaid(Overlay, Fence);
 
 impl Files for Overlaid {
     fn read(&self, path: &Path) -> io::Result<String> {
         match self.0.get(path) {
             Some(text) => text.clone().ok_or_else(|| io::ErrorKind::NotFound.into()),
-            None => Disk.read(path),
+            None if self.1.holds(path) => Disk.read(path),
+            None => Err(io::Error::other("it is outside the repository")),
         }
     }
 
@@ -146,7 +151,7 @@ impl Files for Overlaid {
         match within.find(|(_, text)| text.is_some()) {
             Some((other, _)) => Some(if other == path { Entry::File } else { Entry::Directory }),
             None if self.0.contains_key(path) => None,
-            None => Disk.entry(path),
+            None => Disk.entry(path).filter(|_| self.1.holds(path) || self.1.folder().starts_with(path)),
         }
     }
 

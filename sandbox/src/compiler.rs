@@ -71,11 +71,11 @@ pub struct Compiler(Worker);
 impl Compiler {
     /// Returns at once; the compiler loads in the background.
     pub fn start(toolchain: &Toolchain) -> Result<Self, Error> {
-        Self::start_under(toolchain, &Cancel::new())
+        Self::start_under(toolchain, &Cancel::new(), Path::new("/"))
     }
 
-    /// As [`Self::start`], for a compiler that `cancel` ends.
-    pub fn start_under(toolchain: &Toolchain, cancel: &Cancel) -> Result<Self, Error> {
+    /// As [`Self::start`], for a compiler that `cancel` ends, and for which no file exists outside `fence`.
+    pub fn start_under(toolchain: &Toolchain, cancel: &Cancel, fence: &Path) -> Result<Self, Error> {
         let library = toolchain.typescript_library()?;
         let versions = [toolchain.version(Tool::Deno)?, toolchain.version(Tool::TypeScript)?];
         let code_cache = toolchain.build_once("typescript-code", versions, |_| Ok::<_, Error>(()))?;
@@ -84,7 +84,7 @@ impl Compiler {
         may_write.push(code_cache.to_string_lossy().replace(',', ",,"));
         let program = Program { folder: "sandbox", modules: &MODULES, entry: "compiler/main.ts" };
         let permissions = ["--allow-read".into(), may_write];
-        Worker::launch(toolchain, &program, cancel, &[], &permissions, &[&library, &code_cache]).map(Self)
+        Worker::launch(toolchain, &program, cancel, &[], &permissions, &[&library, &code_cache, fence]).map(Self)
     }
 
     /// The declared types of a function. Nothing is checked for errors.

@@ -16,6 +16,7 @@ use std::{
 use faithful_pipeline::{Client, Download, Event, Report};
 
 use self::progress::Progress;
+pub use self::progress::words;
 
 pub struct Terminal {
     progress: Mutex<Progress>,

@@ -157,7 +157,7 @@ fn ended(page: &mut Page, stage: Stage, status: Status, detail: &str, millisecon
 }
 
 /// A stage's name, and what it is doing.
-fn words(stage: Stage) -> (&'static str, &'static str) {
+pub fn words(stage: Stage) -> (&'static str, &'static str) {
     match stage {
         Stage::Install => ("Install", "waiting for the download"),
         Stage::Library => ("Library", "building the Lean library, once"),

@@ -4,6 +4,8 @@
 mod bad_input;
 mod base;
 mod check;
+mod mcp;
+mod model;
 mod optimize;
 mod proof;
 mod repository;
@@ -39,7 +41,9 @@ impl Repo {
     fn with(files: &[(&str, &str)]) -> Self {
         static SETUP: Once = Once::new();
         let repo = Self(TempDir::new().unwrap());
-        SETUP.call_once(|| assert_eq!(repo.json(&["setup", "--yes"], 0)["ok"], true));
+        // An installation needs the user's proxy and certificate settings.
+        let mut setup = repo.command(&["setup", "--yes", "--json"]);
+        SETUP.call_once(|| assert_eq!(Ran::of(setup.envs(std::env::vars_os()), "").json(0)["ok"], true));
         files.iter().for_each(|(name, text)| repo.write(name, text));
         repo
     }
@@ -59,7 +63,13 @@ impl Repo {
 
     fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_faithful"));
-        command.current_dir(self.0.path()).args(args).env_remove("CLICOLOR_FORCE");
+        command.current_dir(self.0.path()).args(args).env_clear();
+        // No model or key of whoever runs the tests gets through.
+        command.envs(std::env::vars_os().filter(|(name, _)| {
+            let name = name.to_string_lossy().to_uppercase();
+            ["PATH", "HOME", "TMPDIR", "XDG_CACHE_HOME", "FAITHFUL_CACHE_DIR", "FAITHFUL_Z3_BIN", "FAITHFUL_LEAN_DIR"]
+                .contains(&&*name)
+        }));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

@@ -39,6 +39,10 @@ function attempt<T>(action: () => T): T | undefined {
 
 export const isLibrary = (path: string): boolean => path.startsWith(`${libraryFolder}/`);
 
+const fence = (Deno.args[2] ?? "").replace(/\/?$/, "/");
+
+const isWithinFence = (path: string): boolean => fence === "/" || `${realPathSync(path)}/`.startsWith(fence);
+
 export class FileView {
   readonly read = new Set<string>();
   readonly useCaseSensitiveFileNames = true;
@@ -58,7 +62,7 @@ export class FileView {
   }
 
   #onDisk<T>(path: string, action: (path: string) => T): T | undefined {
-    return this.#sealed && !isLibrary(path) ? undefined : attempt(() => action(path));
+    return attempt(() => (isLibrary(path) || (!this.#sealed && isWithinFence(path)) ? action(path) : undefined));
   }
 
   /** With its byte order mark, if it has one. */
