@@ -34,6 +34,37 @@ pub fn addition(expr: &Expr) -> Option<(&Ident, Option<&Expr>)> {
     Some((variable, Some(term).filter(|term| number(term) != Some(1.0))))
 }
 
+/// `variable += size` or `variable -= size`, whatever its spelling.
+pub struct Step<'a> {
+    pub variable: &'a Ident,
+    /// `None` for one.
+    pub size: Option<&'a Expr>,
+    pub rises: bool,
+}
+
+impl<'a> Step<'a> {
+    pub fn of(expr: &'a Expr) -> Option<Self> {
+        if let Some((variable, size)) = addition(expr) {
+            return Some(Self { variable, size, rises: true });
+        }
+        let (variable, size) = match bare(expr) {
+            Expr::Update(update) => (ident(&update.arg)?, None),
+            Expr::Assign(step) if step.op == AssignOp::SubAssign => (&step.left.as_ident()?.id, Some(&*step.right)),
+            Expr::Assign(step) if step.op == AssignOp::Assign => {
+                let (variable, less) = (&step.left.as_ident()?.id, bare(&step.right).as_bin()?);
+                (less.op == BinaryOp::Sub && is_variable(&less.left, &variable.to_id())).then_some(())?;
+                (variable, Some(&*less.right))
+            }
+            _ => return None,
+        };
+        Some(Self { variable, size: size.filter(|size| number(size) != Some(1.0)), rises: false })
+    }
+
+    pub fn id(&self) -> Id {
+        self.variable.to_id()
+    }
+}
+
 /// `term` in `total + term` or `term + total`.
 pub fn added_to<'a>(sum: &'a Expr, total: &Id) -> Option<&'a Expr> {
     let sum = bare(sum).as_bin().filter(|sum| sum.op == BinaryOp::Add)?;
@@ -48,13 +79,7 @@ impl<'a> Counter<'a> {
         let declaration = counting.init.as_ref()?.as_var_decl().filter(|decl| decl.kind == VarDeclKind::Let)?;
         let [declarator] = &declaration.decls[..] else { return None };
         let (variable, update) = (&declarator.name.as_ident()?.id, counting.update.as_deref()?);
-        let (stepped, rises) = match update {
-            Expr::Update(update) => (ident(&update.arg)?, update.op == UpdateOp::PlusPlus),
-            Expr::Assign(step) if step.op == AssignOp::SubAssign && number(&step.right) == Some(1.0) => {
-                (&step.left.as_ident()?.id, false)
-            }
-            _ => (addition(update).filter(|(_, term)| term.is_none())?.0, true),
-        };
+        let Step { variable: stepped, rises, .. } = Step::of(update).filter(|step| step.size.is_none())?;
         let (start, test, body) = (declarator.init.as_deref()?, counting.test.as_deref()?, &*counting.body);
         (stepped.to_id() == variable.to_id() && !reassigned(body).contains(&variable.to_id())).then_some(Self {
             stmt,
@@ -191,18 +216,23 @@ impl<'a> Tally<'a> {
 impl<'a> Code<'a> {
     /// The statement just before `stmt`, if it is `let total = 0`.
     pub fn zeroed_before(&self, stmt: &'a Stmt, total: &Ident) -> Option<&'a Stmt> {
-        let declarator = self.declarator(&total.to_id())?;
-        declarator.init.as_deref().and_then(number).filter(|zero| zero.to_bits() == 0)?;
-        let declaration = self.tree.parent(Node::Declarator(declarator))?;
-        let is_next = self.onward(declaration).get(1).is_some_and(|next| next.span() == stmt.span());
-        declaration.stmt().filter(|declaration| is_next && sole_declarator(declaration).is_some())
+        let (declaration, start) = self.set_before(stmt, total)?;
+        number(start).filter(|zero| zero.to_bits() == 0).map(|_| declaration)
     }
 
-    /// Declares `total` as `value`, in the place of `let total = 0` and of the loop after it.
+    /// The statement just before `stmt`, if it does nothing but declare `variable`, and the value that it gives.
+    pub fn set_before(&self, stmt: &'a Stmt, variable: &Ident) -> Option<(&'a Stmt, &'a Expr)> {
+        let declarator = self.declarator(&variable.to_id())?;
+        let declaration = self.tree.parent(Node::Declarator(declarator))?;
+        let is_next = self.onward(declaration).get(1).is_some_and(|next| next.span() == stmt.span());
+        declaration.stmt().filter(|it| is_next && sole_declarator(it).is_some()).zip(declarator.init.as_deref())
+    }
+
+    /// Declares `total` as `value`, in the place of its declaration and of the loop after it.
     pub fn totalled(&self, stmt: &'a Stmt, total: &Ident, value: &str) -> Option<Edit> {
         let mut later = self.onward(stmt.into()).into_iter().skip(1).filter_map(Node::stmt);
         let keyword = if later.any(|later| reassigned(later).contains(&total.to_id())) { "let" } else { "const" };
-        let span = stmt.span().with_lo(self.zeroed_before(stmt, total)?.span().lo);
+        let span = stmt.span().with_lo(self.set_before(stmt, total)?.0.span().lo);
         Some(Edit::new(span, format!("{keyword} {} = {value}{END}", total.sym)))
     }
 
@@ -226,8 +256,8 @@ impl<'a> Code<'a> {
                 fields.extend(self.tree.inside(part).filter_map(|inner| static_key(&access(inner.expr()?)?.prop)));
             }
         }
-        let is_there =
-            self.shapes_of(array).iter().all(|shape| matches!(shape, Shape::Array(_))) && self.is_quiet(array);
+        let is_there = self.shapes_of(array).iter().all(|shape| matches!(shape, Shape::Array(_) | Shape::String))
+            && self.is_quiet(array);
         let writes_field = |inner: Node| matches!(inner, Node::Place(place) if static_key(&place.prop).is_some_and(|key| fields.contains(&key)));
         let found = loops.into_iter().filter(|_| is_there).find(|outer| {
             let mut paths = self.tree.inside(array).filter_map(Node::expr);

@@ -6,7 +6,7 @@ mod linear;
 use std::cell::RefCell;
 
 use faithful_ir::Named;
-use faithful_translate::syntax::{bare, static_key};
+use faithful_translate::syntax::{bare, reassigned, static_key};
 use itertools::Itertools;
 use swc_common::Spanned;
 use swc_ecma_ast::*;
@@ -17,7 +17,7 @@ use self::linear::Linear;
 use super::counters::{Counter, for_of};
 use super::lambda::paths;
 use super::shapes::*;
-use super::{Code, Condition, Node, Shape};
+use super::{Code, Condition, Node, Shape, is_loop};
 
 /// The standing limit on the size of a collection.
 pub const LONGEST: f64 = 16_777_216.0;
@@ -29,6 +29,8 @@ pub struct Facts<'a, 'c> {
     /// The function whose arguments the assumptions are about, if they stay true while it runs.
     target: Option<Node<'a>>,
     assumed: Assumed,
+    /// The statement at whose start variables are read, if they are written later.
+    entry: Option<&'a Stmt>,
 }
 
 /// `Math.min` or `Math.max` as a symbol, which is one of its operands.
@@ -57,7 +59,29 @@ impl<'a, 'c> Facts<'a, 'c> {
             called.all(|function| Node::from(function) != target) && code.is_pure(target)
         };
         let assumed = Assumed::read(&code.setting.assumptions.expressions);
-        Self { code, target: functions.first().copied().filter(is_kept), assumed }
+        Self { code, target: functions.first().copied().filter(is_kept), assumed, entry: None }
+    }
+
+    /// For questions about the moment at which `stmt` starts.
+    pub fn entering(self, stmt: &'a Stmt) -> Self {
+        Self { entry: Some(stmt), ..self }
+    }
+
+    fn is_changed(&self, id: &Id) -> bool {
+        let code = self.code;
+        let is_first_write = |(stmt, declared): (&'a Stmt, Node<'a>)| {
+            let between = code.tree.ancestors(stmt).take_while(|outer| !outer.span().contains(declared.span()));
+            let mut earlier = code.tree.nodes.iter().filter(|node| node.span().hi <= stmt.span().lo);
+            between.map(Node::stmt).all(|outer| outer.is_some_and(|outer| !is_loop(outer)))
+                && !code.tree.parent(declared).and_then(Node::stmt).is_some_and(is_loop)
+                && !earlier.any(|node| node.expr().is_some_and(|expr| reassigned(expr).contains(id)))
+        };
+        code.is_reassigned(id) && !self.entry.zip(code.binding(id).map(|it| it.owner)).is_some_and(is_first_write)
+    }
+
+    /// What a variable was set to, if it has not changed since.
+    pub fn value(&self, id: &Id) -> Option<&'a Expr> {
+        self.code.declarator(id).filter(|_| !self.is_changed(id))?.init.as_deref()
     }
 
     /// Where in the arguments `expr` is: `ranges[r].from`, with a name in the brackets for the element at hand.
@@ -74,7 +98,7 @@ impl<'a, 'c> Facts<'a, 'c> {
                 Some((_, index)) => format!("{object}[{}]", index?.to_id().1.as_u32().to_string() + &index?.sym),
             });
         }
-        let id = ident(expr).map(Ident::to_id).filter(|id| !code.is_reassigned(id))?;
+        let id = ident(expr).map(Ident::to_id).filter(|id| !self.is_changed(id))?;
         let binding = code.binding(&id)?;
         let pattern = binding.pattern?;
         let steps = paths(pattern).into_iter().find(|path| path.id == id)?;
@@ -193,7 +217,7 @@ impl<'a, 'c> Facts<'a, 'c> {
             return self.length(array);
         }
         if let Some(id) = ident(expr).map(Ident::to_id) {
-            if let Some(value) = code.value(&id).filter(|value| value.span().hi <= expr.span().lo) {
+            if let Some(value) = self.value(&id).filter(|value| value.span().hi <= expr.span().lo) {
                 return self.integer(value, choices);
             }
             let is_counter = self.counter(&id).is_some_and(|counter| self.is_integer(counter.start));
@@ -202,7 +226,21 @@ impl<'a, 'c> Facts<'a, 'c> {
             }
         }
         let place = self.place(expr).filter(|_| self.is_in_range(expr))?;
-        (self.is_integer_at(&general(&place)) && code.shapes_of(expr) == [Shape::Number]).then(|| Linear::symbol(place))
+        let is_assumed = self.is_integer_at(&general(&place)) && code.shapes_of(expr) == [Shape::Number];
+        is_assumed.then(|| Linear::symbol(place)).or_else(|| self.checked(expr, expr.into()))
+    }
+
+    /// A part of the arguments that `Number.isInteger` has accepted on the way to `at`.
+    fn checked(&self, expr: &'a Expr, at: Node<'a>) -> Option<Linear> {
+        let place = self.place(expr)?;
+        let mut checks =
+            self.passed(at).into_iter().filter(|test| test.holds).filter_map(|test| method_call(test.expr));
+        let accepts = |check: MethodCall<'a>| {
+            global_name(check.receiver) == Some("Number")
+                && matches!(check.name, "isInteger" | "isSafeInteger")
+                && check.arguments.first().is_some_and(|checked| self.place(checked).as_ref() == Some(&place))
+        };
+        checks.any(accepts).then(|| Linear::symbol(place))
     }
 
     /// Whether each index on the way to `expr` counts through its array.
@@ -226,7 +264,8 @@ impl<'a, 'c> Facts<'a, 'c> {
 
     fn length(&self, array: &'a Expr) -> Option<Linear> {
         let local = || Some(format!("{:?}", ident(array).filter(|_| self.is_constant(array))?.to_id()));
-        let name = self.place(array).or_else(local).filter(|_| self.code.is_array(array))?;
+        let is_sized = self.code.is_array(array) || self.code.shapes_of(array) == [Shape::String];
+        let name = self.place(array).or_else(local).filter(|_| is_sized)?;
         Some(Linear::symbol(name + ".length"))
     }
 
@@ -302,35 +341,20 @@ impl<'a, 'c> Facts<'a, 'c> {
         known
     }
 
-    /// What the loops and tests on the way to `at` say, as sums that are at least 0.
-    fn surrounding(&self, at: Node<'a>, choices: &RefCell<Vec<Choice>>) -> Vec<Linear> {
-        let (code, mut known, mut conditions) = (self.code, Vec::new(), Vec::new());
-        let branch = |test: &'a Expr, then: Node<'a>, inner: Node<'a>| {
-            if inner == test.into() { Vec::new() } else { Condition::all(test, inner == then) }
-        };
-        for (inner, outer) in std::iter::once(at).chain(code.tree.ancestors(at)).tuple_windows() {
-            match outer {
-                Node::Expr(Expr::Cond(choice)) => {
-                    conditions.extend(branch(&choice.test, (&*choice.cons).into(), inner))
+    /// The tests of the branches, counting loops and early exits on the way to `at`.
+    fn passed(&self, at: Node<'a>) -> Vec<Condition<'a>> {
+        let mut conditions = Vec::new();
+        for (inner, outer) in std::iter::once(at).chain(self.code.tree.ancestors(at)).tuple_windows() {
+            let branch = match outer {
+                Node::Expr(Expr::Cond(choice)) => Some((&*choice.test, Node::Expr(&choice.cons))),
+                Node::Stmt(Stmt::If(stmt)) => Some((&*stmt.test, Node::Stmt(&stmt.cons))),
+                _ => {
+                    let counter = outer.stmt().and_then(Counter::of).filter(|counter| inner == counter.body.into());
+                    counter.map(|counter| (counter.test, inner))
                 }
-                Node::Stmt(Stmt::If(stmt)) => conditions.extend(branch(&stmt.test, (&*stmt.cons).into(), inner)),
-                Node::Function(function) => {
-                    for id in function.parameters().iter().filter_map(|pattern| Some(pattern.as_ident()?.to_id())) {
-                        let Some(array) = self.indexed(&id) else { continue };
-                        let after = self.variable(&id).plus(&Linear::constant(1.0)).times(-1.0);
-                        known.extend(self.length(array).map(|length| length.plus(&after)));
-                        known.push(self.variable(&id));
-                    }
-                }
-                _ => {}
-            }
-            if let Some(counter) = outer.stmt().and_then(Counter::of).filter(|counter| inner == counter.body.into()) {
-                conditions.extend(Condition::all(counter.test, true));
-                let gone = self
-                    .integer(counter.start, choices)
-                    .map(|start| self.variable(&counter.id()).plus(&start.times(-1.0)));
-                known.extend(gone.map(|gone| gone.times(if counter.rises { 1.0 } else { -1.0 })));
-            }
+            };
+            let branch = branch.filter(|(test, _)| inner != Node::Expr(test));
+            conditions.extend(branch.into_iter().flat_map(|(test, then)| Condition::all(test, inner == then)));
             let before = match outer {
                 // A function declaration can be called before the statements above it have run.
                 _ if inner.stmt().and_then(Stmt::as_decl).is_some_and(Decl::is_fn_decl) => &[],
@@ -341,10 +365,32 @@ impl<'a, 'c> Facts<'a, 'c> {
             conditions
                 .extend(tests.filter(|test| leaves(&test.cons)).flat_map(|test| Condition::all(&test.test, false)));
         }
-        known.extend(conditions.into_iter().filter_map(|condition| {
+        conditions
+    }
+
+    /// What the loops and tests on the way to `at` say, as sums that are at least 0.
+    fn surrounding(&self, at: Node<'a>, choices: &RefCell<Vec<Choice>>) -> Vec<Linear> {
+        let (code, mut known) = (self.code, Vec::new());
+        for (inner, outer) in std::iter::once(at).chain(code.tree.ancestors(at)).tuple_windows() {
+            let parameters = outer.function().map(|function| function.parameters()).unwrap_or_default();
+            for id in parameters.iter().filter_map(|pattern| Some(pattern.as_ident()?.to_id())) {
+                let Some(array) = self.indexed(&id) else { continue };
+                let after = self.variable(&id).plus(&Linear::constant(1.0)).times(-1.0);
+                known.extend(self.length(array).map(|length| length.plus(&after)));
+                known.push(self.variable(&id));
+            }
+            if let Some(counter) = outer.stmt().and_then(Counter::of).filter(|counter| inner == counter.body.into()) {
+                let gone = self
+                    .integer(counter.start, choices)
+                    .map(|start| self.variable(&counter.id()).plus(&start.times(-1.0)));
+                known.extend(gone.map(|gone| gone.times(if counter.rises { 1.0 } else { -1.0 })));
+            }
+        }
+        known.extend(self.passed(at).into_iter().filter_map(|condition| {
             let test = bare(condition.expr).as_bin()?;
             let (low, high, is_strict) = ordered(test.op, &test.left, &test.right)?;
-            let room = self.integer(high, choices)?.plus(&self.integer(low, choices)?.times(-1.0));
+            let [low, high] = [low, high].map(|side| self.integer(side, choices).or_else(|| self.checked(side, at)));
+            let room = high?.plus(&low?.times(-1.0));
             let sign = if condition.holds { 1.0 } else { -1.0 };
             Some(room.times(sign).plus(&Linear::constant(-f64::from(is_strict == condition.holds))))
         }));

@@ -1,7 +1,7 @@
 //! A function that calls itself more than once remembers its results, for the length of one outer call.
 //!
 //! Faster because: each set of arguments is worked out once.
-//! Applies when: it has no effects, returns a primitive, and the arguments that change can be keys. The table is read
+//! Applies when: it has no effects, returns a primitive or a flat value, and the arguments that change can be keys. The table is read
 //! and written in the function's own frame, so the stack gets no deeper with each level.
 //! Invariant: an entry is what the original returns for those arguments.
 
@@ -12,7 +12,7 @@ use itertools::Itertools;
 use swc_common::Spanned;
 use swc_ecma_ast::*;
 
-use self::keys::{Key, is_primitive};
+use self::keys::{Key, is_flat, is_primitive};
 use super::{Editable, Rule};
 use crate::code::shapes::*;
 use crate::code::{Code, Node};
@@ -78,10 +78,8 @@ fn memoise<'a>(code: &Code<'a>, function: Callable<'a>, name: &'a Ident) -> Opti
     if !branches(code, function, &sites) || code.slice(&body).contains("arguments") || !code.is_pure(function) {
         return None;
     }
-    let result = code
-        .declared_result(function)
-        .or_else(|| code.type_of(sites[0]))
-        .filter(|text| is_primitive(&code.shapes(text)))?;
+    let result =
+        code.declared_result(function).or_else(|| code.type_of(sites[0])).filter(|text| is_flat(code, text))?;
     let stmts = function.block().map_or(&[][..], |block| &block.stmts);
     // The base cases come before the table is read.
     let is_base = |stmt: &&Stmt| stmt.is_if_stmt() && !code.mentions(*stmt, &name.to_id());
@@ -94,7 +92,7 @@ fn memoise<'a>(code: &Code<'a>, function: Callable<'a>, name: &'a Ident) -> Opti
         (0..parameters.len()).filter(|&at| passed_along(code, parameters[at], at, &calls).is_none()).collect();
     let keys: Vec<_> =
         varying.iter().map(|&at| Key::of(code, parameters[at], at, &calls, rest)).collect::<Option<_>>()?;
-    let keys: Vec<_> = keys.into_iter().sorted_by_key(|key| !key.is_length).collect();
+    let keys: Vec<_> = keys.into_iter().sorted_by_key(|key| (!key.is_length, !key.is_dense)).collect();
     let (last, outer) = keys.split_last()?;
 
     let [memo, cached, value] = ["memo", "cached", "result"].map(|wish| code.fresh(wish, body));
@@ -107,7 +105,8 @@ fn memoise<'a>(code: &Code<'a>, function: Callable<'a>, name: &'a Ident) -> Opti
     };
     let (mut table, mut lookup) = (memo, String::new());
     for (level, key) in outer.iter().enumerate() {
-        let row = code.fresh(&format!("row{}", if level == 0 { String::new() } else { (level + 1).to_string() }), body);
+        let row =
+            code.fresh(&format!("known{}", if level == 0 { String::new() } else { (level + 1).to_string() }), body);
         let empty = if keys[level + 1].is_index { "[]" } else { "new Map()" };
         lookup += &match key.is_index {
             true => format!("const {row} = ({} ??= {empty}){END}\n", key.read(&table)),
@@ -123,7 +122,9 @@ fn memoise<'a>(code: &Code<'a>, function: Callable<'a>, name: &'a Ident) -> Opti
     );
 
     let is_whole_key = varying.len() == parameters.len() && keys.iter().all(|key| !key.is_length);
-    let home = shared_home(code, function, &name.to_id()).filter(|_| is_whole_key);
+    // Two outer calls must not return one object.
+    let home =
+        shared_home(code, function, &name.to_id()).filter(|_| is_whole_key && is_primitive(&code.shapes(&result)));
     let visit = code.fresh("visit", body);
     let mut edits: Vec<_> = calls
         .iter()
@@ -136,7 +137,7 @@ fn memoise<'a>(code: &Code<'a>, function: Callable<'a>, name: &'a Ident) -> Opti
         .collect();
     let remembering = |result: &Expr, edits: &[Edit]| {
         let result = result.unwrap_parens();
-        if result.is_lit() {
+        if result.is_lit() || result.is_ident() {
             return format!("{}{END}\nreturn {}{END}", last.write(&table, &code.text(result)), code.text(result));
         }
         let inner = edits.iter().filter(|edit| result.span().contains(edit.span)).cloned().collect();

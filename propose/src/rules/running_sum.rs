@@ -3,7 +3,7 @@
 //! Faster because: each element is added once, however many stretches hold it.
 //! Applies when: the stretch starts at 0, so that the same numbers are added in the same order, or the terms are whole
 //! numbers whose sums are exact. What is not known of the terms and the bounds is checked at run time. A running
-//! `Math.max` or `Math.min` is exact from either end.
+//! `Math.max` or `Math.min` is exact from either end, and over any other stretch it is that of two spans which cover it.
 //! Invariant: entry `i` is what the original gives on the first `i` elements.
 
 mod sliding;
@@ -16,7 +16,7 @@ use self::stretch::{INDEX, Stretch};
 use super::{Editable, Rule};
 use crate::code::facts::{Amount, Facts, LONGEST};
 use crate::code::shapes::*;
-use crate::code::{Code, Node, Shape};
+use crate::code::{Code, Node, Shape, capitalised};
 use crate::patch::{END, Edit, FALLBACK, Patch, block};
 
 pub const RULE: Rule =
@@ -40,6 +40,23 @@ const RANGE_TOTAL: &str = "/** The total from `start` up to `end`, if the runnin
 function NAME(totals«: Float64Array», start«: number», end«: number»)«: number | undefined» {
 \tif (!Number.isInteger(start) || !Number.isInteger(end)) return undefined;
 \treturn 0 <= start && start <= end && end < totals.length ? totals[end] - totals[start] : undefined;
+}";
+
+/// `PICK` is `max` or `min`.
+const RANGE_EXTREME: &str =
+    "/** `Math.PICK` from `start` up to `end`, if that is a range. `spans[n][i]` covers 2 ** n values from `i` on. */
+function NAME(spans«: Float64Array[]», start«: number», end«: number»)«: number | undefined» {
+\tif (!Number.isInteger(start) || !Number.isInteger(end)) return undefined;
+\tif (start < 0 || end <= start || end > spans[0].length) return undefined;
+\tconst level = 31 - Math.clz32(end - start);
+\twhile (spans.length <= level) {
+\t\tconst halves = spans[spans.length - 1];
+\t\tconst half = 1 << (spans.length - 1);
+\t\tconst whole = new Float64Array(halves.length - half);
+\t\tfor (let i = 0; i < whole.length; i++) whole[i] = Math.PICK(halves[i], halves[i + half]);
+\t\tspans.push(whole);
+\t}
+\treturn Math.PICK(spans[level][start], spans[level][end - (1 << level)]);
 }";
 
 fn rewrite<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
@@ -115,17 +132,25 @@ fn tabulate<'a>(code: &Code<'a>, editable: &Editable<'a>, stretch: &Stretch<'a>)
     let empty = format!("const {table} = new Float64Array({array}.length + 1)");
     let mut patch = Patch::default();
 
-    let (statements, result) = if let Some((name, seed)) = &stretch.extreme {
+    let is_anchored = is_inside && (start.is_none() || stretch.end.is_none());
+    let (statements, result) = if let Some((name, seed)) = stretch.extreme.as_ref().filter(|_| !is_anchored) {
+        seed.ends_with("Infinity").then_some(()).filter(|()| seed.starts_with('-') == (*name == "max"))?;
+        let wish = format!("range{}", capitalised(name));
+        let helper = patch.helper(code, &wish, &RANGE_EXTREME.replace("PICK", name), span);
+        let values = match value == format!("{array}[{INDEX}]") {
+            true => array,
+            false => format!("{array}.map(({}, {index}) => {added})", code.fresh("_", span)),
+        };
+        (format!("const {table} = [new Float64Array({values})]{END}"), Err(format!("{helper}({table}, {from}, {to})")))
+    } else if let Some((name, seed)) = &stretch.extreme {
         let (head, filled, known, read) = match (start, stretch.end) {
-            _ if !is_inside => return None,
             (None, _) => (forward, format!("{index} + 1"), index.clone(), &to),
-            (_, None) => (
+            _ => (
                 format!("for (let {index} = {array}.length - 1; {index} >= 0; {index}--)"),
                 index.clone(),
                 format!("{index} + 1"),
                 &from,
             ),
-            _ => return None,
         };
         let step = block(&format!("{table}[{filled}] = Math.{name}({table}[{known}], {added}){END}"));
         (format!("{empty}.fill({seed}){END}\n{head} {step}"), Ok((format!("{table}[{read}]"), Tightness::Atom)))
@@ -145,6 +170,7 @@ fn tabulate<'a>(code: &Code<'a>, editable: &Editable<'a>, stretch: &Stretch<'a>)
         {
             return None;
         }
+        (is_exact || code.is_array(stretch.array)).then_some(())?;
         let seeding = stretch.seed.map(|seed| format!("{table}[0] = {}{END}\n", code.text(seed))).unwrap_or_default();
         let statements = match is_exact {
             true => format!(

@@ -9,6 +9,7 @@ mod order;
 mod safety;
 
 use faithful_translate::syntax::{Callable, bare};
+use itertools::Itertools;
 use swc_common::Spanned;
 use swc_ecma_ast::*;
 
@@ -19,7 +20,7 @@ use super::{Editable, Rule};
 use crate::chain::Chain;
 use crate::code::facts::leaves;
 use crate::code::shapes::*;
-use crate::code::{Code, Node, Shape, array_of, capitalised};
+use crate::code::{Code, Condition, Lambda, Node, Shape, array_of, capitalised};
 use crate::patch::{END, Edit, FALLBACK, Patch, block};
 
 pub const RULE: Rule =
@@ -39,6 +40,8 @@ struct Sort<'a, 'c> {
     /// The variable that holds the result, which `anchor` does nothing but declare or sort.
     variable: Option<&'a Ident>,
     reads: Vec<Read<'a>>,
+    /// The test of a `find` on the result, which passes over the elements that fail it.
+    wanted: Option<(Lambda<'a>, &'a Expr)>,
     order: Order<'a>,
     element_type: String,
 }
@@ -48,7 +51,8 @@ fn rewrite<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
         let sort = Sort::of(code, call)?;
         let misfits = safety::misfits(code, editable, sort.source, &sort.order)?;
         let are_finite = misfits.is_empty() && safety::are_finite(code, editable, sort.source, &sort.order);
-        sort.ends(&misfits, editable.alternative, are_finite).or_else(|| sort.first_few(&misfits))
+        sort.ends(&misfits, editable.alternative, are_finite)
+            .or_else(|| sort.first_few(&misfits).filter(|_| sort.wanted.is_none()))
     })
 }
 
@@ -68,7 +72,18 @@ impl<'a, 'c> Sort<'a, 'c> {
                 return None;
             }
         }
-        let reads = Read::all(code, &uses)?;
+        let search = uses.iter().exactly_one().ok().and_then(|only| code.call_on(only.expr()?));
+        let search = search.filter(|search| search.name == "find" && search.arguments.len() == 1);
+        let (reads, wanted) = match search {
+            Some(MethodCall { expr, arguments, .. }) => {
+                let is_early = code.exists_before(&code.free_variables(arguments[0]), anchor)
+                    && code.loops(expr).len() == code.loops(anchor).len()
+                    && !code.disturbs(&code.onward(anchor)[1..], &[arguments[0].into()], &[]);
+                (is_early && code.is_quiet(arguments[0])).then_some(())?;
+                (vec![Read::At(expr, 0)], Some(code.lambda(arguments[0])?))
+            }
+            None => (Read::all(code, &uses)?, None),
+        };
         let source = copied(call.receiver).filter(|items| is_repeatable(code, items)).unwrap_or(call.receiver);
         let element_type = code.element_type(call.receiver).filter(|text| !matches!(&**text, "unknown" | "any"))?;
         let shapes = code.shapes(&element_type);
@@ -81,7 +96,7 @@ impl<'a, 'c> Sort<'a, 'c> {
         let is_defined = !shapes.contains(&Shape::Nullish)
             && (!shapes.contains(&Shape::Unknown)
                 || order.keys.iter().any(|key| key.text.contains(&format!("{}.", order::ELEMENT))));
-        is_defined.then_some(Self { code, call, whole, source, anchor, variable, reads, order, element_type })
+        is_defined.then_some(Self { code, call, whole, source, anchor, variable, reads, wanted, order, element_type })
     }
 
     fn is_reversed(&self) -> bool {
@@ -140,6 +155,11 @@ impl<'a, 'c> Sort<'a, 'c> {
             if !misfits.is_empty() {
                 lines += &format!("if ({}) {}\n", test.replace(order::ELEMENT, item), block(&escape));
             }
+            if let Some((lambda, test)) = &self.wanted {
+                let fails = Condition::all(test, true).into_iter().map(Condition::negated);
+                let fails = fails.map(|test| lambda.condition(code, test, item, Tightness::And)).join(" || ");
+                lines += &(code.style.when(&[fails], &format!("continue{END}")) + "\n");
+            }
             lines + &body(item)
         };
         let named = |value: &str| match Ident::verify_symbol(value) {
@@ -194,11 +214,13 @@ impl<'a, 'c> Sort<'a, 'c> {
 
     fn ends(&self, misfits: &[String], is_plain: bool, are_finite: bool) -> Option<Patch<'a>> {
         let (code, span) = (self.code, self.whole.span());
-        let wants = |is_first| self.reads.iter().any(|read| read.end() == Some(is_first));
+        let wants = |is_first| self.reads.iter().any(|read| end(read) == Some(is_first));
         let own_name = match self.reads[..] {
             _ if self.variable.is_some() => None,
             [Read::At(expr, _)] => code.declared_by(expr, self.anchor).map(|(_, name)| name),
-            [Read::Bound(_, pattern)] => sole_declarator(self.anchor.stmt()?).and(first_name(pattern)),
+            [Read::Bound(_, pattern)] => {
+                sole_declarator(self.anchor.stmt()?).and(only(pattern)?.as_ident()).map(|name| &name.id)
+            }
             _ => None,
         };
         let ends: Vec<_> = [true, false]
@@ -206,7 +228,7 @@ impl<'a, 'c> Sort<'a, 'c> {
             .filter(|is_first| wants(*is_first))
             .map(|is_first| (is_first, own_name.map_or_else(|| self.name(is_first), |name| name.sym.to_string())))
             .collect();
-        let name_of = |read: &Read| ends.iter().find(|(is_first, _)| read.end() == Some(*is_first)).map(|end| &end.1);
+        let name_of = |read: &Read| ends.iter().find(|(is_first, _)| end(read) == Some(*is_first)).map(|end| &end.1);
         let (probe, count) = (&ends.first()?.1, code.fresh("count", span));
         let is_counted = self.reads.iter().any(|read| matches!(read, Read::Length(_)));
         // After `if (sorted.length === 0) return`, the compiler knows that the first end is there.
@@ -223,9 +245,9 @@ impl<'a, 'c> Sort<'a, 'c> {
         // Finite numbers need no `undefined` to start from, if the ends are read only when there are some.
         let is_guarded = |read: &Read<'a>| match *read {
             Read::At(expr, _) => is_narrowed(expr),
-            _ => read.end().is_none(),
+            _ => end(read).is_none(),
         };
-        let is_numeric = are_finite && self.reads.iter().all(is_guarded);
+        let is_numeric = are_finite && self.wanted.is_none() && self.reads.iter().all(is_guarded);
         let start = |is_first: bool| match (is_first != self.is_reversed()) == self.order.keys[0].rises {
             _ if !is_numeric => "undefined",
             true => "Infinity",
@@ -247,10 +269,17 @@ impl<'a, 'c> Sort<'a, 'c> {
                         || name == probe && is_narrowed(expr);
                     Some(Edit::new(expr.span(), name.clone() + &code.typed(if is_bare { "" } else { "!" }.into())))
                 }
-                Read::Bound(declarator, pattern) => Some(Edit::new(
-                    declarator.span,
-                    format!("{} = {}{}", first_name(pattern)?.sym, name_of(read)?, code.typed("!".into())),
-                )),
+                Read::Bound(declarator, pattern) => {
+                    let (name, bound) = (name_of(read)?, only(pattern)?);
+                    let text = match bound.as_assign() {
+                        Some(default) => {
+                            let other = code.operand(&default.right, Tightness::Comparison);
+                            format!("{} = {name} ?? {other}", code.text(&default.left))
+                        }
+                        None => format!("{} = {name}{}", code.text(bound), code.typed("!".into())),
+                    };
+                    Some(Edit::new(declarator.span, text))
+                }
                 Read::Slice(..) => return None,
             });
         }
@@ -284,7 +313,9 @@ impl<'a, 'c> Sort<'a, 'c> {
         if let [(true, name)] = &ends[..]
             && !is_counted
         {
-            fallback = vec![format!("{name} = {}[0]{END}", self.original())];
+            let test = self.wanted.as_ref().map(|(lambda, _)| code.text(&lambda.node.span()));
+            let first = test.map_or("[0]".into(), |test| format!(".find({test})"));
+            fallback = vec![format!("{name} = {}{first}{END}", self.original())];
         }
         let update = |item: &str, (is_first, name): &(bool, String)| {
             let is_strict = *is_first != self.is_reversed();
@@ -367,10 +398,16 @@ fn operator(key: &Key, precedes: bool) -> &'static str {
     }
 }
 
-fn first_name(pattern: &ArrayPat) -> Option<&Ident> {
-    match &pattern.elems[..] {
-        [Some(Pat::Ident(name))] => Some(&name.id),
-        _ => None,
+/// What takes the first element, if nothing takes another.
+fn only(pattern: &ArrayPat) -> Option<&Pat> {
+    pattern.elems.iter().exactly_one().ok()?.as_ref().filter(|first| !first.is_rest())
+}
+
+/// Whether `read` wants just the first element (`true`) or just the last.
+fn end(read: &Read) -> Option<bool> {
+    match read {
+        Read::Bound(_, pattern) => only(pattern).map(|_| true),
+        other => other.end(),
     }
 }
 

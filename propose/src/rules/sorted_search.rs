@@ -2,21 +2,22 @@
 //!
 //! Faster because: a few elements are looked at, and not all.
 //! Applies when: an assumption says that the array is sorted by that key, or a loop counts in the same array again
-//! and again, which pays for sorting its keys once.
+//! and again, which pays for sorting its keys once, or searches it, which pays for checking once that it is sorted.
 //! Invariant: the test fails below `low` and passes from `high` on. It is the original's test, so NaN needs no case.
 
 mod loops;
+mod steps;
 mod window;
 
 use swc_common::Spanned;
 use swc_ecma_ast::*;
 
-use self::window::{Comparison, INDEX, Test, Window};
+use self::window::{Comparison, INDEX, IS_SORTED, Test, Window};
 use super::{Editable, Rule};
 use crate::code::counters::{Counter, Tally, for_of};
 use crate::code::facts::Facts;
 use crate::code::shapes::*;
-use crate::code::{Code, Condition, Lambda, Node, Shape, capitalised};
+use crate::code::{Code, Condition, Lambda, Node, Shape, capitalised, is_loop};
 use crate::patch::{END, Patch};
 
 const NAME: &str = "sorted-search";
@@ -25,12 +26,11 @@ pub const COUNTS: Rule =
     Rule { name: NAME, why: "the keys are sorted once, and each count is a bisection", apply: counts };
 
 fn assumed<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
-    code.setting.assumptions.expressions.first()?;
     let facts = Facts::of(code, &editable.functions);
     editable.calls().find_map(|method| search(code, &facts, &from_the_back(method))).or_else(|| {
-        editable
-            .stmts()
-            .find_map(|stmt| loops::narrow(code, &facts, stmt).or_else(|| loops::advance(code, &facts, stmt)))
+        let ways = [loops::narrow, steps::advance, steps::neighbours];
+        let mut repeated = editable.stmts().filter(|stmt| is_loop(stmt));
+        repeated.find_map(|stmt| ways.iter().find_map(|way| way(code, &facts, stmt)))
     })
 }
 
@@ -58,6 +58,14 @@ fn search<'a>(code: &Code<'a>, facts: &Facts<'a, '_>, method: &MethodCall<'a>) -
         _ => return None,
     };
     let (mut patch, span, array) = (Patch::default(), method.expr.span(), &window.array);
+    let is_fallback = || {
+        let mut choices = code.tree.ancestors(method.expr).filter_map(|outer| outer.expr()?.as_cond());
+        choices.any(|choice| code.slice(&choice.test).starts_with(IS_SORTED))
+    };
+    // Only a search for one element suggests that the array is sorted.
+    if window.is_checked() && (!method.name.starts_with("find") || is_fallback()) {
+        return None;
+    }
     if method.name == "filter" && !window.has_rest {
         let edit = match code.length_of(method.expr) {
             Some(length) => window.size(code, &mut patch, span).map(|(size, has)| code.replacing(length, size, has))?,
@@ -93,6 +101,8 @@ fn search<'a>(code: &Code<'a>, facts: &Facts<'a, '_>, method: &MethodCall<'a>) -
         "every" => (format!("!({found})"), Tightness::Unary),
         _ => (format!("{found} ? {at} : -1"), Tightness::Loose),
     };
+    let text = if window.is_checked() { format!("({text})") } else { text };
+    let text = window.or_else(code, &mut patch, method.expr.into(), text, &code.text(method.expr))?;
     patch.edits.push(code.replacing(method.expr, text, has));
     Some(patch)
 }
@@ -110,7 +120,7 @@ fn equal_to<'a>(
     let is_plain = shapes == [Shape::String]
         || shapes == [Shape::Number]
             && (method.name != "includes" || facts.is_finite_at(&path) || !code.may_be_nan(probe));
-    let mut window = Window { array: code.operand(method.receiver, Tightness::Atom), ..Window::default() };
+    let mut window = Window::over(code.operand(method.receiver, Tightness::Atom));
     let test = Comparison { key: probe, probe, is_above: None, is_strict: false, holds: true };
     window.add(&test, &format!("{}[{INDEX}]", window.array), &code.operand(probe, Tightness::Unary), rises);
     (is_plain && code.shapes_of(probe) == shapes && code.is_quiet(probe)).then_some(window)
@@ -197,7 +207,7 @@ fn sort_once<'a>(code: &Code<'a>, count: &Count<'a>) -> Option<Patch<'a>> {
         .noun(key)
         .filter(|noun| Some(&**noun) != lambda.name() && !count.takes_index)
         .map_or("Values".into(), |noun| capitalised(&noun) + "s");
-    let mut window = Window { array: code.fresh(&format!("sorted{noun}"), span), ..Window::default() };
+    let mut window = Window::over(code.fresh(&format!("sorted{noun}"), span));
     for test in &tests {
         window.add(
             test,

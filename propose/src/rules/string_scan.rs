@@ -4,6 +4,8 @@
 //! Applies when: the separator is a constant that is not empty. To search from the end it must not overlap itself,
 //! since `split` goes from the start. With any other separator, `split` is told how many pieces are wanted.
 
+mod chars;
+mod counts;
 mod helpers;
 mod pieces;
 
@@ -31,6 +33,28 @@ struct Split<'a> {
 }
 
 fn rewrite<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
+    // In a loop or a helper, a little time is not worth what a rewritten regex costs the proof of the other rules.
+    let is_whole_job = |call: &MethodCall<'a>| {
+        code.tree.enclosing_function(call.expr).map(Node::from) == Some(editable.functions[0])
+            && code.loops(call.expr).is_empty()
+    };
+    (editable.exprs().find_map(|expr| counts::count(code, expr)))
+        .or_else(|| splits(code, editable))
+        .or_else(|| editable.stmts().find_map(|it| chars::shaved(code, it).or_else(|| chars::uncopied(code, it))))
+        .or_else(|| editable.calls().find_map(|call| chars::stripped(code, &call).filter(|_| is_whole_job(&call))))
+}
+
+fn is_text<'a>(code: &Code<'a>, expr: &'a Expr) -> bool {
+    code.shapes_of(expr) == [Shape::String]
+}
+
+/// The pattern and flags of a regex that has no flag but `g`.
+fn regex<'a>(code: &Code<'a>, expr: &'a Expr) -> Option<(&'a str, &'a str)> {
+    let Expr::Lit(Lit::Regex(regex)) = code.resolved(expr) else { return None };
+    matches!(&*regex.flags, "" | "g").then_some((&regex.exp, &regex.flags))
+}
+
+fn splits<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
     editable.calls().filter(|call| call.name == "split" && !call.is_optional).find_map(|call| {
         let [separator] = call.arguments[..] else { return None };
         let is_text = |shape: &Shape| matches!(shape, Shape::String | Shape::Word(_) | Shape::Unknown);
@@ -42,8 +66,11 @@ fn rewrite<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
             .then_some(())?;
         let literal = string(code.resolved(separator)).filter(|literal| !literal.is_empty());
         let split = Split { expr: call.expr, text: call.receiver, separator, literal };
+        if string(separator).is_some_and(|literal| literal.is_empty()) {
+            return chars::tested(code, &split).or_else(|| pieces::walk(code, &split)).or_else(|| split.limited(code));
+        }
         let scanned = || {
-            let read = split.read_in_place(code).or_else(|| split.numbered(code));
+            let read = split.read_in_place(code).or_else(|| split.numbered(code)).or_else(|| split.shortened(code));
             read.or_else(|| pieces::search(code, &split)).or_else(|| pieces::walk(code, &split))
         };
         split
@@ -104,9 +131,7 @@ impl<'a> Split<'a> {
     fn piece(&self, code: &Code<'a>, patch: &mut Patch<'a>, text: &str, at: i32) -> Option<String> {
         match at {
             0 => Some(self.call(code, patch, BEFORE_FIRST, text, "")),
-            -1 if self.literal.as_ref()?.encode_utf16().count() == 1 => {
-                Some(self.call(code, patch, AFTER_LAST_UNIT, text, ""))
-            }
+            -1 if self.is_one_unit() => Some(self.call(code, patch, AFTER_LAST_UNIT, text, "")),
             -1 if !self.overlaps_itself() => Some(self.call(code, patch, AFTER_LAST, text, "")),
             1.. => Some(self.call(code, patch, PIECE_AT, text, &format!(", {at}"))),
             _ => None,
@@ -148,14 +173,7 @@ impl<'a> Split<'a> {
                         .find(|inner| field_of(inner, "length").is_some())?;
                     self.counted(code, &mut patch, &text, bare(length))
                 }
-                Read::Slice(slice, start, end) => {
-                    let helper = match (number(start)?, end.map(number)) {
-                        (1.0, None) => AFTER_FIRST,
-                        (0.0, Some(Some(-1.0))) if !self.overlaps_itself() => BEFORE_LAST,
-                        _ => return None,
-                    };
-                    Edit::new(self.rejoined(code, slice)?.span(), self.call(code, &mut patch, helper, &text, ""))
-                }
+                Read::Slice(slice, start, end) => self.sliced(code, &mut patch, &text, slice, (start, end))?,
                 Read::Bound(declarator, pattern) => self.bound(code, &mut patch, &text, declarator, pattern)?,
             };
             patch.edits.push(edit);
@@ -163,17 +181,86 @@ impl<'a> Split<'a> {
         Some(patch)
     }
 
+    fn sliced(
+        &self,
+        code: &Code<'a>,
+        patch: &mut Patch<'a>,
+        text: &str,
+        slice: &'a Expr,
+        (start, end): (&'a Expr, Option<&'a Expr>),
+    ) -> Option<Edit> {
+        let back = bare(start).as_unary().filter(|back| back.op == UnaryOp::Minus && self.is_one_unit());
+        let helper = match (number(start), end.map(number), back) {
+            (Some(1.0), None, _) => AFTER_FIRST,
+            (Some(0.0), Some(Some(-1.0)), _) if !self.overlaps_itself() => BEFORE_LAST,
+            (Some(0.0), Some(_), _) if Ident::verify_symbol(text).is_ok() => {
+                let count =
+                    end.filter(|count| is_path(count) && code.shapes_of(count) == [Shape::Number] || count.is_lit())?;
+                let (first, written) = (format!("{text}.split({}", code.text(self.separator)), code.text(count));
+                return Some(Edit::new(
+                    slice.span(),
+                    match number(code.resolved(count)) {
+                        Some(known) => (0.0..1e9).contains(&known).then(|| format!("{first}, {written})"))?,
+                        None => format!("{first}, {}).slice(0, {written})", limit(&written)),
+                    },
+                ));
+            }
+            (_, None, Some(back)) => {
+                let call = self.call(code, patch, LAST_PIECES, text, &format!(", {}", code.text(&back.arg)));
+                return Some(Edit::new(slice.span(), call));
+            }
+            _ => return None,
+        };
+        Some(Edit::new(self.rejoined(code, slice)?.span(), self.call(code, patch, helper, text, "")))
+    }
+
+    /// `pieces.pop()` or `pieces.shift()`, and then the others joined again.
+    fn shortened(&self, code: &Code<'a>) -> Option<Patch<'a>> {
+        let (uses, declaration) = self.uses(code);
+        let (&[Node::Expr(first), Node::Expr(second)], declaration) = (&uses[..], declaration?) else { return None };
+        let (taking, joined) =
+            (code.call_on(first).filter(|it| it.arguments.is_empty())?, self.rejoined(code, second)?);
+        let (at, helper) = match taking.name {
+            "shift" => (0, AFTER_FIRST),
+            "pop" if !self.overlaps_itself() => (-1, BEFORE_LAST),
+            _ => return None,
+        };
+        let (scope, anchor) = (code.tree.parent(declaration)?, code.anchor(first)?);
+        let is_beside = code.tree.parent(anchor) == Some(scope) && !anchor.stmt()?.is_if_stmt();
+        let is_now =
+            code.tree.enclosing_function(second).map(Node::from) == code.tree.enclosing_function(first).map(Node::from);
+        (is_beside && is_now && code.is_unconditional(taking.expr, anchor)).then_some(())?;
+        let mut patch = Patch::default();
+        let text = self.steady_text(code, &mut patch, declaration, scope);
+        let taken = match code.tree.user(taking.expr)?.stmt().filter(|stmt| stmt.is_expr()) {
+            Some(stmt) => code.removing(stmt.span()),
+            None => {
+                let piece = self.piece(code, &mut patch, &text, at)?;
+                code.replacing(without_fallback(code, taking.expr), piece, Tightness::Atom)
+            }
+        };
+        let rest = Edit::new(joined.span(), self.call(code, &mut patch, helper, &text, ""));
+        patch.edits.extend([code.removing(declaration.span()), taken, rest]);
+        Some(patch)
+    }
+
+    fn is_one_unit(&self) -> bool {
+        self.literal.as_ref().is_some_and(|literal| literal.encode_utf16().count() == 1)
+    }
+
     fn counted(&self, code: &Code<'a>, patch: &mut Patch<'a>, text: &str, length: &'a Expr) -> Edit {
         let test = code.tree.user(length).and_then(Node::expr);
         let is_split =
             test.and_then(|test| comparison(test, length)).and_then(|(op, bound)| exceeds(op, number(bound)?, 1.0));
         match test.zip(is_split).filter(|_| Ident::verify_symbol(text).is_ok()) {
-            Some((test, holds)) => {
-                let found = format!("{}{text}.includes({})", if holds { "" } else { "!" }, code.text(self.separator));
-                code.replacing(test, found, Tightness::Unary)
-            }
+            Some((test, holds)) => self.is_split(code, text, test, holds),
             None => Edit::new(length.span(), self.call(code, patch, COUNT_PIECES, text, "")),
         }
+    }
+
+    fn is_split(&self, code: &Code<'a>, text: &str, test: &'a Expr, holds: bool) -> Edit {
+        let found = format!("{}{text}.includes({})", if holds { "" } else { "!" }, code.text(self.separator));
+        code.replacing(test, found, Tightness::Unary)
     }
 
     /// `const [key, value] = …`, or `[key, ...rest]` where the rest is only joined again.
@@ -203,8 +290,12 @@ impl<'a> Split<'a> {
                 ),
                 Pat::Rest(rest) if at == 1 => {
                     let name = rest.arg.as_ident().filter(|name| !code.is_reassigned(&name.to_id()))?;
-                    for found in code.uses(&name.to_id()) {
-                        patch.replace(self.rejoined(code, found.expr()?)?.span(), &*name.sym);
+                    for &found in code.uses(&name.to_id()) {
+                        let edit = match Read::all(code, &[found]).as_deref() {
+                            Some(&[Read::Any(test, holds)]) => self.is_split(code, text, test, holds),
+                            _ => Edit::new(self.rejoined(code, found.expr()?)?.span(), &*name.sym),
+                        };
+                        patch.edits.push(edit);
                     }
                     (name, self.call(code, patch, AFTER_FIRST, text, ""))
                 }
@@ -245,8 +336,7 @@ impl<'a> Split<'a> {
             && number(code.resolved(end)).is_none()
             && code.shapes_of(end) == [Shape::Number]
         {
-            // A negative end counts from the back, and a limit wraps around at 2 ** 32.
-            let limit = format!(", {0} >= 0 && {0} < 2 ** 32 ? {0} : undefined", code.text(*end));
+            let limit = format!(", {}", limit(&code.text(*end)));
             return Some(Patch::of([Edit::new(self.separator.span().shrink_to_hi(), limit)]));
         }
         let each = reads.iter().map(|read| read.prefix(code));
@@ -261,6 +351,11 @@ impl<'a> Split<'a> {
         (!is_bound || count == 1.0)
             .then(|| Patch::of([Edit::new(self.separator.span().shrink_to_hi(), format!(", {count}"))]))
     }
+}
+
+/// The limit for `split` that keeps the first `count` pieces. A negative end counts from the back, and a limit wraps.
+fn limit(count: &str) -> String {
+    format!("{count} >= 0 && {count} < 2 ** 32 ? {count} : undefined")
 }
 
 /// `piece` with the `!` or `?? other` after it, which a piece that is always there does not need.

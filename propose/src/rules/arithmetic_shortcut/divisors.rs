@@ -38,13 +38,14 @@ enum Reach {
 /// The variable `n`, if the conditions are just `n % counter === 0`.
 pub fn dividend<'a>(code: &Code<'a>, counter: &Counter<'a>, conditions: &[Condition<'a>]) -> Option<&'a Expr> {
     let [only] = conditions else { return None };
-    let remainder = match only.equality() {
-        Some([remainder, zero]) => Some(remainder).filter(|_| number(zero) == Some(0.0))?,
-        None => return None,
-    };
-    let remainder =
-        bare(remainder).as_bin().filter(|it| it.op == BinaryOp::Mod && is_variable(&it.right, &counter.id()))?;
-    ident(&remainder.left).filter(|n| !code.is_reassigned(&n.to_id())).map(|_| &*remainder.left)
+    let (n, _) = divides(*only).filter(|(_, divisor)| is_variable(divisor, &counter.id()))?;
+    ident(n).filter(|n| !code.is_reassigned(&n.to_id())).map(|_| n)
+}
+
+/// `n` and `divisor`, if the condition is `n % divisor === 0`.
+pub fn divides(condition: Condition<'_>) -> Option<(&Expr, &Expr)> {
+    let [remainder, _] = condition.equality().filter(|[_, zero]| number(zero) == Some(0.0))?;
+    bare(remainder).as_bin().filter(|it| it.op == BinaryOp::Mod).map(|it| (&*it.left, &*it.right))
 }
 
 fn reach<'a>(code: &Code<'a>, counter: &Counter<'a>, n: &'a Expr) -> Option<Reach> {

@@ -22,12 +22,29 @@ pub struct Key {
     pub is_length: bool,
     /// Whether the result for -0 might differ from that for 0.
     pub shows_sign: bool,
+    /// Whether it moves by constants, so that it takes few values.
+    pub is_dense: bool,
 }
 
 pub fn is_primitive(shapes: &[Shape]) -> bool {
     shapes
         .iter()
         .all(|shape| matches!(shape, Shape::String | Shape::Word(_) | Shape::Number | Shape::Boolean | Shape::Nullish))
+}
+
+/// Whether one value of this type cannot hold two results, so that sharing them inside one call does not show.
+pub fn is_flat(code: &Code, written: &str) -> bool {
+    let is_list = |shape: &Shape| match shape {
+        Shape::Array(element) => is_primitive(&code.shapes(element)),
+        other => is_primitive(std::slice::from_ref(other)),
+    };
+    code.shapes(written).iter().all(|shape| match shape {
+        Shape::Fields(fields) => {
+            let others = fields.iter().map(|(_, field)| code.shapes(field)).filter(|shapes| !is_primitive(shapes));
+            others.at_most_one().is_ok_and(|only| only.iter().flatten().all(is_list))
+        }
+        other => is_list(other),
+    })
 }
 
 pub fn variable(parameter: &Pat) -> Option<&Ident> {
@@ -51,7 +68,27 @@ impl Key {
         let arguments: Vec<_> = calls.iter().filter_map(|(_, arguments)| arguments.get(position).copied()).collect();
         let is_optional = parameter.as_ident().is_some_and(|name| name.optional);
         let shapes = Some(code.shapes(&written_type)).filter(|_| !is_optional)?;
-        let key = Self { text, written_type, is_index: shapes == [Shape::Number], is_length: false, shows_sign: false };
+        let is_step = |argument: &&'a Expr| {
+            let moved = bare(argument).as_bin().filter(|moved| number(&moved.right).is_some());
+            is_variable(moved.map_or(argument, |moved| &moved.left), &id)
+        };
+        let (is_index, is_dense) = (shapes == [Shape::Number], arguments.iter().all(is_step));
+        let key = Self { text, written_type, is_index, is_length: false, shows_sign: false, is_dense };
+        let mut ends = arguments
+            .iter()
+            .filter(|argument| !is_variable(argument, &id))
+            .map(|argument| shortened(code, argument, &id));
+        let is_part = matches!(ends.all_equal_value(), Ok(Some(_))) && arguments.len() == calls.len();
+        let by_length = |key: Self| Self {
+            text: format!("{}.length", key.text),
+            is_index: true,
+            is_length: true,
+            is_dense: true,
+            ..key
+        };
+        if is_part && shapes == [Shape::String] {
+            return Some(by_length(key));
+        }
         if is_primitive(&shapes) {
             let are_blind = |uses: &[Node<'a>], arguments: &[&'a Expr]| {
                 uses.iter().all(|found| found.expr().is_some_and(|expr| hides_sign(code, expr, arguments)))
@@ -66,17 +103,8 @@ impl Key {
         }
         if let [Shape::Array(_)] = shapes[..] {
             let is_passed = |found: &Node| arguments.iter().any(|argument| argument.span() == found.span());
-            let mut ends = arguments
-                .iter()
-                .filter(|argument| !is_variable(argument, &id))
-                .map(|argument| shortened(code, argument, &id));
-            let is_part = matches!(ends.all_equal_value(), Ok(Some(_))) && arguments.len() == calls.len();
-            return (is_part && uses.iter().all(|found| is_passed(found) || code.only_reads(*found))).then(|| Self {
-                text: format!("{}.length", key.text),
-                is_index: true,
-                is_length: true,
-                ..key
-            });
+            let is_read = uses.iter().all(|found| is_passed(found) || code.only_reads(*found));
+            return (is_part && is_read).then(|| by_length(key));
         }
         let is_node = shapes.iter().all(|shape| matches!(shape, Shape::Fields(_) | Shape::Nullish));
         let mut fields =
@@ -104,8 +132,8 @@ impl Key {
 
 /// Whether `argument` is `list` without elements at the front (`true`) or at the back.
 fn shortened<'a>(code: &Code<'a>, argument: &'a Expr, list: &Id) -> Option<bool> {
-    if let Some(slice) =
-        method_call(code.resolved(argument)).filter(|slice| slice.name == "slice" && is_variable(slice.receiver, list))
+    if let Some(slice) = method_call(code.resolved(argument))
+        .filter(|slice| matches!(slice.name, "slice" | "substring") && is_variable(slice.receiver, list))
     {
         return match slice.arguments[..] {
             [_] => Some(true),

@@ -76,13 +76,14 @@ impl<'a> Stretch<'a> {
     }
 
     fn of_loop(code: &Code<'a>, stmt: &'a Stmt) -> Option<Self> {
-        let tally = Tally::of_loop(code, stmt).filter(|tally| code.zeroed_before(stmt, tally.total).is_some())?;
+        let tally = Tally::of_loop(code, stmt)?;
+        let (_, seed) = code.set_before(stmt, tally.total)?;
         let mut stretch = match for_of(stmt) {
             Some((_, items, _)) => Self::over(code, stmt.into(), items)?,
             None => {
                 let counter = Counter::of(stmt).filter(|counter| counter.rises)?;
                 if let Some(shifted) = Self::shifted(code, &counter, &tally) {
-                    return Some(shifted);
+                    return code.zeroed_before(stmt, tally.total).map(|_| shifted);
                 }
                 let uses = code
                     .uses(&counter.id())
@@ -109,6 +110,7 @@ impl<'a> Stretch<'a> {
             }
         };
         stretch.total = Some(tally.total);
+        stretch.seed = Some(seed).filter(|_| code.zeroed_before(stmt, tally.total).is_none());
         stretch.term.tallied(code, tally)?;
         Some(stretch)
     }

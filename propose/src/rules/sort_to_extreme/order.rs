@@ -5,7 +5,7 @@
 use std::cell::{Cell, RefCell};
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
-use faithful_translate::syntax::{Callable, bound};
+use faithful_translate::syntax::{Callable, bare, bound};
 use itertools::{Itertools, repeat_n};
 use swc_common::Spanned;
 use swc_ecma_ast::*;
@@ -64,12 +64,14 @@ struct Comparing<'a, 'c> {
     /// How the first element's keys compare with the second's. Any further ones are equal.
     orderings: RefCell<Vec<Ordering>>,
     tests_a_difference: Cell<bool>,
+    /// Keys such as `RANK[x.level]`, which are equal exactly when what they look up is, with the text of that.
+    ranks: RefCell<Vec<(String, Key<'a>)>>,
 }
 
 impl<'a> Order<'a> {
     pub fn of(code: &Code<'a>, comparator: Callable<'a>) -> Option<Self> {
-        let (keys, orderings, tests_a_difference) = Default::default();
-        let domain = Comparing { code, keys, orderings, tests_a_difference };
+        let (keys, orderings, tests_a_difference, ranks) = Default::default();
+        let domain = Comparing { code, keys, orderings, tests_a_difference, ranks };
         let sign = |orderings: Vec<Ordering>| {
             domain.orderings.replace(orderings);
             let elements = [true, false].map(|side| Value::Symbol(Symbol::Key(side, Key::element())));
@@ -78,6 +80,13 @@ impl<'a> Order<'a> {
                 _ => None,
             }
         };
+        // A rank may be read only once its level is known to differ.
+        for equal in 0..MOST_KEYS {
+            sign(repeat_n(Equal, equal).chain([Less]).collect());
+        }
+        domain
+            .ranks
+            .replace(domain.keys.take().into_iter().filter_map(|key| Some((ranked(code, &key)?, key))).collect());
         sign(Vec::new())?;
         let mut keys = domain.keys.borrow().clone();
         if !(1..=MOST_KEYS).contains(&keys.len()) {
@@ -93,6 +102,15 @@ impl<'a> Order<'a> {
         let is_whole = domain.keys.borrow().len() == keys.len();
         (is_right && is_whole).then(|| Self { keys, admits_infinity: !domain.tests_a_difference.get() })
     }
+}
+
+/// What `key` looks up, if that is in a constant table of different numbers.
+fn ranked<'a>(code: &Code<'a>, key: &Key<'a>) -> Option<String> {
+    let table = &*bare(key.expr?).as_member().filter(|entry| entry.prop.is_computed())?.obj;
+    let ranks = code.resolved(table).as_object()?.props.iter();
+    let ranks = ranks.map(|entry| Some((number(&entry.as_prop()?.as_key_value()?.value)? + 0.0).to_bits()));
+    let level = key.text.strip_prefix(code.slice(table))?.strip_prefix('[')?.strip_suffix(']')?;
+    ranks.collect::<Option<Vec<_>>>()?.iter().all_unique().then(|| level.into())
 }
 
 impl<'a> Comparing<'a, '_> {
@@ -173,6 +191,16 @@ impl<'a> Domain<'a> for Comparing<'a, '_> {
                 let is_text = matches!(&left, Value::Symbol(Symbol::Key(_, key))
                     if key.expr.is_some_and(|expr| self.code.shapes_of(expr).contains(&Shape::String)));
                 Some(Value::Symbol(Symbol::Sign(self.between(left, right, None).filter(|_| !is_text)?)))
+            }
+            (BinaryOp::EqEqEq | BinaryOp::NotEqEq, left, right) => {
+                let [left, right] = [left, right].map(|value| match value {
+                    Value::Symbol(Symbol::Key(side, key)) => {
+                        let rank = self.ranks.borrow().iter().find(|(level, _)| *level == key.text).cloned();
+                        Value::Symbol(Symbol::Key(side, rank.map_or(key, |(_, rank)| rank)))
+                    }
+                    other => other,
+                });
+                compared(op, self.between(left, right, None)?, 0.0).map(Value::Boolean)
             }
             (_, left, right) => compared(op, self.between(left, right, None)?, 0.0).map(Value::Boolean),
         }

@@ -1,6 +1,5 @@
 //! A loop over a sorted array skips the elements on which its body would do nothing that lasts.
 
-use faithful_translate::syntax::bare;
 use swc_common::Spanned;
 use swc_ecma_ast::*;
 
@@ -8,7 +7,7 @@ use super::window::Window;
 use crate::code::counters::{Counter, addition, for_of, guarded};
 use crate::code::facts::{Facts, leaves};
 use crate::code::shapes::*;
-use crate::code::{Code, Condition, Lambda};
+use crate::code::{Code, Condition};
 use crate::patch::{END, Patch};
 
 pub fn narrow<'a>(code: &Code<'a>, facts: &Facts<'a, '_>, stmt: &'a Stmt) -> Option<Patch<'a>> {
@@ -29,6 +28,7 @@ pub fn narrow<'a>(code: &Code<'a>, facts: &Facts<'a, '_>, stmt: &'a Stmt) -> Opt
     }
     let mut patch = Patch::default();
     if let [Stmt::Expr(only)] = inner
+        && !window.is_checked()
         && let Some((total, None)) = addition(&only.expr).filter(|(total, _)| code.zeroed_before(stmt, total).is_some())
     {
         let (size, _) = window.size(code, &mut patch, span)?;
@@ -38,6 +38,9 @@ pub fn narrow<'a>(code: &Code<'a>, facts: &Facts<'a, '_>, stmt: &'a Stmt) -> Opt
     let continues =
         inner.iter().flat_map(|own| code.tree.inside(own)).any(|node| node.stmt().is_some_and(Stmt::is_continue_stmt));
     let is_decided = !window.has_rest && inner.last().is_some_and(leaves) && !continues;
+    let is_overwritten = rises && !window.has_rest && only_overwrites(code, stmt, inner);
+    // Only a loop that looks for one element suggests that the array is sorted.
+    (!window.is_checked() || is_decided || is_overwritten).then_some(())?;
     let anchor = code.anchor(stmt)?;
     let named = |patch: &mut Patch<'a>, wish: &str, value: String| {
         let name = code.fresh(wish, span);
@@ -45,7 +48,7 @@ pub fn narrow<'a>(code: &Code<'a>, facts: &Facts<'a, '_>, stmt: &'a Stmt) -> Opt
         name
     };
     // Where each pass overwrites the one before, only the last counts.
-    let (start, end) = if rises && !window.has_rest && only_overwrites(code, stmt, inner) {
+    let (start, end) = if is_overwritten {
         let end = window.end(code, &mut patch, span)?;
         let end = named(&mut patch, "end", end);
         (Some(format!("Math.max({end} - 1, 0)")), Some(end))
@@ -62,13 +65,19 @@ pub fn narrow<'a>(code: &Code<'a>, facts: &Facts<'a, '_>, stmt: &'a Stmt) -> Opt
     match counter {
         None => {
             let bounds: Vec<_> = [start.or_else(|| Some("0".into())), end].into_iter().flatten().collect();
-            patch.replace(array.span(), format!("{}.slice({})", window.array, bounds.join(", ")));
+            let part = format!("{}.slice({})", window.array, bounds.join(", "));
+            let part = window.or_else(code, &mut patch, stmt.into(), part, &window.array)?;
+            patch.replace(array.span(), part);
         }
         Some(counter) => {
             let (first, last) = if rises { (start, end) } else { (end.map(|end| end + " - 1"), start) };
             let bound = counter.end()?.0;
-            first.into_iter().for_each(|first| patch.replace(counter.start.span(), first));
-            last.into_iter().for_each(|last| patch.replace(bound.span(), last));
+            for (old, new) in [(counter.start, first), (bound, last)] {
+                let Some(new) = new else { continue };
+                let has = if window.is_checked() { Tightness::Loose } else { Tightness::Unary };
+                let new = window.or_else(code, &mut patch, stmt.into(), new, &code.text(old))?;
+                patch.edits.push(code.replacing(old, new, has));
+            }
         }
     }
     Some(patch)
@@ -96,22 +105,4 @@ fn only_overwrites<'a>(code: &Code<'a>, whole: &'a Stmt, stmts: &'a [Stmt]) -> b
     stmts
         .iter()
         .all(|stmt| assignment(stmt).is_some_and(|(id, value)| code.is_quiet(value) && !code.mentions(whole, &id)))
-}
-
-/// `let i = 0; while (i < xs.length && xs[i] < probe) i++`
-pub fn advance<'a>(code: &Code<'a>, facts: &Facts<'a, '_>, stmt: &'a Stmt) -> Option<Patch<'a>> {
-    let walk = stmt.as_while_stmt()?;
-    let [Stmt::Expr(step)] = statements(&walk.body) else { return None };
-    let (index, _) =
-        addition(&step.expr).filter(|(index, term)| term.is_none() && code.zeroed_before(stmt, index).is_some())?;
-    let conditions = Condition::all(&walk.test, true);
-    let (inside, conditions) = conditions.split_first().filter(|(inside, _)| inside.holds)?;
-    let inside =
-        bare(inside.expr).as_bin().filter(|test| test.op == BinaryOp::Lt && is_variable(&test.left, &index.to_id()))?;
-    let lambda = Lambda { parameter: &code.declarator(&index.to_id())?.name, locals: Vec::new(), node: stmt.into() };
-    let window = Window::assumed(facts, code, field_of(&inside.right, "length")?, (&lambda, true), conditions)?;
-    let mut patch = Patch::default();
-    let end = window.end(code, &mut patch, stmt.span()).filter(|_| !window.has_rest && window.onward.is_empty())?;
-    patch.edits.push(code.totalled(stmt, index, &end)?);
-    Some(patch)
 }

@@ -1,16 +1,22 @@
 //! The stretch of a sorted array in which a test can hold, and the code that finds its ends.
 
+use std::cell::Cell;
+
 use faithful_translate::syntax::bare;
+use itertools::Itertools;
 use swc_common::Span;
 use swc_ecma_ast::*;
 
 use crate::code::facts::{Facts, ordered};
 use crate::code::shapes::*;
 use crate::code::{Code, Condition, Lambda, Node, Shape};
-use crate::patch::Patch;
+use crate::patch::{END, Patch};
 
 /// Stands for the index in the text of a test.
 pub const INDEX: &str = "\u{e003}";
+
+/// Names the outcome of a check of the order.
+pub const IS_SORTED: &str = "isSorted";
 
 const FIRST_INDEX: &str =
     "/** Bisects for the first index that passes `test`, which all later ones pass too. `length` if none does. */
@@ -74,6 +80,9 @@ pub struct Window<'a> {
     pub has_rest: bool,
     /// The code that the tests read.
     pub probes: Vec<Node<'a>>,
+    /// Where nothing is assumed: the array, and each key that must be seen to rise, as text and as code.
+    unsure: Vec<(&'a Expr, String, Lambda<'a>, &'a Expr)>,
+    is_declared: Cell<bool>,
 }
 
 pub struct Test {
@@ -95,7 +104,11 @@ impl Test {
 }
 
 impl<'a> Window<'a> {
-    /// For a scan of an array that is assumed to be sorted. The lambda takes an element, or else an index.
+    pub fn over(array: String) -> Self {
+        Self { array, ..Self::default() }
+    }
+
+    /// For a scan of an array that is assumed to be sorted, or can be checked. The lambda takes an element or an index.
     pub fn assumed(
         facts: &Facts<'a, '_>,
         code: &Code<'a>,
@@ -103,27 +116,92 @@ impl<'a> Window<'a> {
         (lambda, takes_index): (&Lambda<'a>, bool),
         conditions: &[Condition<'a>],
     ) -> Option<Self> {
-        let path = facts.path(array).filter(|_| is_path(array) && code.is_array(array))?;
-        let mut window = Self { array: code.operand(array, Tightness::Atom), ..Self::default() };
+        Self::shifted(facts, code, array, (lambda, takes_index.then_some(0.0)), conditions)
+    }
+
+    /// With a `shift`, the lambda takes an index, and the element that counts is so far after it.
+    pub fn shifted(
+        facts: &Facts<'a, '_>,
+        code: &Code<'a>,
+        array: &'a Expr,
+        (lambda, shift): (&Lambda<'a>, Option<f64>),
+        conditions: &[Condition<'a>],
+    ) -> Option<Self> {
+        (is_path(array) && code.is_array(array)).then_some(())?;
+        let path = facts.path(array);
+        let mut window = Self::over(code.operand(array, Tightness::Atom));
         let element = format!("{}[{INDEX}]", window.array);
-        let parameter = if takes_index { INDEX } else { &element };
+        let parameter = if shift.is_some() { INDEX } else { &element };
+        let written = match shift.filter(|shift| *shift != 0.0) {
+            Some(shift) => format!("{}[{INDEX} {} {}]", window.array, if shift > 0.0 { '+' } else { '-' }, shift.abs()),
+            None => element.clone(),
+        };
+        let mut tests = Vec::new();
         for &condition in conditions {
             let parts = lambda.parts(code, condition.expr);
-            parts.iter().all(|part| code.is_quiet(*part)).then_some(())?;
+            let is_harmless = |part: &Node<'a>| code.is_quiet(*part) || shift.is_some() && code.is_pure(*part);
+            parts.iter().all(is_harmless).then_some(())?;
             let sorted = Comparison::of(code, lambda, condition).filter(|test| test.is_typed(code)).and_then(|test| {
                 let key = lambda.text(code, test.key, parameter, Tightness::Unary);
-                let steps = key.strip_prefix(&element)?.replace([']', '!'], "").replace('[', ".");
-                Some((test, key, facts.order(&format!("{path}[]{steps}"))?))
+                let rest = key.strip_prefix(&written).filter(|rest| !rest.contains(INDEX))?;
+                let steps = rest.replace([']', '!'], "").replace('[', ".");
+                let order = path.as_ref().and_then(|path| facts.order(&format!("{path}[]{steps}")));
+                let is_plain = rest.chars().all(|c| c.is_alphanumeric() || "._[]!".contains(c));
+                let can_check = is_plain && test.is_above.is_some() && !code.is_constant(test.probe);
+                (order.is_some() || can_check).then(|| (test, format!("{element}{rest}"), order))
             });
             match sorted {
-                Some((test, key, rises)) => {
-                    window.add(&test, &key, &lambda.text(code, test.probe, parameter, Tightness::Unary), rises);
-                    window.probes.extend(lambda.parts(code, test.probe));
-                }
+                Some(found) => tests.push(found),
                 None => window.has_rest = true,
             }
         }
-        (!window.probes.is_empty()).then_some(window)
+        let is_assumed = tests.iter().any(|(.., order)| order.is_some());
+        for (test, key, order) in tests {
+            if is_assumed && order.is_none() {
+                window.has_rest = true;
+                continue;
+            }
+            let probe = lambda.text(code, test.probe, parameter, Tightness::Unary);
+            window.add(&test, &key, &probe, order.unwrap_or(true));
+            window.probes.extend(lambda.parts(code, test.probe));
+            window.unsure.extend(order.is_none().then(|| (array, key, lambda.clone(), test.key)));
+        }
+        (!window.probes.is_empty() && (is_assumed || !window.has_rest)).then_some(window)
+    }
+
+    /// Whether the order has to be checked at run time, with [`Self::or_else`].
+    pub fn is_checked(&self) -> bool {
+        !self.unsure.is_empty()
+    }
+
+    /// `bisected`, or `scanned` if the array turns out not to be sorted. That is checked once, before a loop.
+    pub fn or_else(
+        &self,
+        code: &Code<'a>,
+        patch: &mut Patch<'a>,
+        node: Node<'a>,
+        bisected: String,
+        scanned: &str,
+    ) -> Option<String> {
+        let Some(&(array, ..)) = self.unsure.first() else { return Some(bisected) };
+        let sources: Vec<_> = self.unsure.iter().map(|(.., lambda, key)| (lambda.clone(), vec![*key])).collect();
+        let anchor = code.table_place(node, array, &sources)?;
+        let [name, index, ignored] = [IS_SORTED, "k", "_"].map(|wish| code.fresh(wish, node.span()));
+        let mut keys =
+            self.unsure.iter().map(|(_, key, ..)| key).unique().map(|key| {
+                format!("{} <= {}", key.replace(INDEX, &format!("{index} - 1")), key.replace(INDEX, &index))
+            });
+        let rises = keys.join(" && ");
+        let rises = if rises.contains(" && ") { format!("({rises})") } else { rises };
+        let test = format!("({ignored}, {index}) => {index} === 0 || {rises}");
+        let mut line = format!("const {name} = {}.every({test}){END}", self.array);
+        if !code.style.fits(&line) {
+            line = format!("const {name} = {}.every(\n\t{test},\n){END}", self.array);
+        }
+        if !self.is_declared.replace(true) {
+            patch.before(anchor, line);
+        }
+        Some(format!("{name} ? {bisected} : {scanned}"))
     }
 
     pub fn add(&mut self, test: &Comparison, key: &str, probe: &str, rises: bool) {

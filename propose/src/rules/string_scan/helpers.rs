@@ -1,4 +1,4 @@
-//! The functions that a patch may add. Each gives what some use of `text.split(separator)` gives.
+//! The functions that a patch may add. Most give what some use of `text.split(separator)` gives.
 
 pub type Helper = (&'static str, &'static str);
 
@@ -100,5 +100,110 @@ pub const FIND_CONVERTED: Helper = (
 \t\tif (test(value)) return value;
 \t}
 \treturn undefined;
+}",
+);
+
+pub const FIND_LAST_PIECE: Helper = (
+    "findLastPiece",
+    "function NAME(text«: string», char«: string», test«: (piece: string) => unknown»)«: string | undefined» {
+\tconst code = char.charCodeAt(0);
+\tfor (let end = text.length, start = end; end >= 0; end = --start) {
+\t\twhile (start > 0 && text.charCodeAt(start - 1) !== code) start--;
+\t\tconst piece = text.slice(start, end);
+\t\tif (test(piece)) return piece;
+\t}
+\treturn undefined;
+}",
+);
+
+pub const LAST_PIECES: Helper = (
+    "lastPieces",
+    "function NAME(text«: string», char«: string», count«: number»)«: string[]» {
+\tif (!(count >= 1)) {
+\t\t// Fallback: `slice` then counts from the front.
+\t\treturn text.split(char).slice(-count);
+\t}
+\tconst pieces«: string[]» = [];
+\tfor (let end = text.length; end >= 0 && pieces.length + 1 <= count; ) {
+\t\tconst at = end === 0 ? -1 : text.lastIndexOf(char, end - 1);
+\t\tpieces.push(text.slice(at + 1, end));
+\t\tend = at;
+\t}
+\treturn pieces.reverse();
+}",
+);
+
+pub const COUNT_FILLED: Helper = (
+    "countNonEmpty",
+    "function NAME(text«: string», separator«: string»)«: number» {
+\tlet count = 0;
+\tfor (let start = 0, end = 0; start < text.length; start = end + separator.length) {
+\t\tend = text.indexOf(separator, start);
+\t\tif (end === -1) end = text.length;
+\t\tif (end > start) count++;
+\t}
+\treturn count;
+}",
+);
+
+pub const COUNT_WORDS: Helper = (
+    "countWords",
+    "function NAME(text«: string»)«: number» {
+\tlet count = 0;
+\tlet afterSpace = true;
+\tfor (let i = 0; i < text.length; i++) {
+\t\tconst code = text.charCodeAt(i);
+\t\tconst isSpace = code < 128 ? code === 32 || (code >= 9 && code <= 13) : /\\s/.test(text.charAt(i));
+\t\tif (afterSpace && !isSpace) count++;
+\t\tafterSpace = isSpace;
+\t}
+\treturn count;
+}",
+);
+
+pub const COUNT_CODE_POINTS: Helper = (
+    "countCodePoints",
+    "function NAME(text«: string»)«: number» {
+\tlet count = 0;
+\tfor (let i = 0; i < text.length; i += text.codePointAt(i)«!» > 0xffff ? 2 : 1) count++;
+\treturn count;
+}",
+);
+
+pub const EVERY_CHAR: Helper = (
+    "everyChar",
+    "function NAME(text«: string», test«: (char: string, index: number) => unknown»)«: boolean» {
+\tfor (let i = 0; i < text.length; i++) {
+\t\tif (!test(text.charAt(i), i)) return false;
+\t}
+\treturn true;
+}",
+);
+
+pub const SOME_CHAR: Helper = (
+    "someChar",
+    "function NAME(text«: string», test«: (char: string, index: number) => unknown»)«: boolean» {
+\tfor (let i = 0; i < text.length; i++) {
+\t\tif (test(text.charAt(i), i)) return true;
+\t}
+\treturn false;
+}",
+);
+
+pub const TRIM_START: Helper = (
+    "trimLeading",
+    "function NAME(text«: string», char«: string»)«: string» {
+\tlet start = 0;
+\twhile (start < text.length && text[start] === char) start++;
+\treturn text.slice(start);
+}",
+);
+
+pub const TRIM_END: Helper = (
+    "trimTrailing",
+    "function NAME(text«: string», char«: string»)«: string» {
+\tlet end = text.length;
+\twhile (end > 0 && text[end - 1] === char) end--;
+\treturn text.slice(0, end);
 }",
 );

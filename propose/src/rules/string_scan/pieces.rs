@@ -6,14 +6,17 @@ use swc_common::Spanned;
 use swc_ecma_ast::*;
 
 use super::Split;
-use super::helpers::{FIND_CONVERTED, FIND_PIECE};
+use super::helpers::{FIND_CONVERTED, FIND_LAST_PIECE, FIND_PIECE};
 use crate::code::counters::for_of;
 use crate::code::shapes::*;
 use crate::code::{Code, Node};
 use crate::patch::{END, Edit, Patch, block, indented};
 
 fn takes_one<'a>(code: &Code<'a>, callback: &'a Expr) -> bool {
-    code.function(callback).is_some_and(|function| matches!(function.parameters()[..], [only] if !only.is_rest()))
+    global_name(callback) == Some("Boolean")
+        || code
+            .function(callback)
+            .is_some_and(|function| matches!(function.parameters()[..], [only] if !only.is_rest()))
 }
 
 /// `split`, any number of `map`, then `find` or `some`.
@@ -22,7 +25,10 @@ pub fn search<'a>(code: &Code<'a>, split: &Split<'a>) -> Option<Patch<'a>> {
         code.call_on(stage.expr).filter(|_| stage.name == "map")
     });
     let stages: Vec<_> = chain.collect();
-    let (last, maps) = stages.split_last().filter(|(last, _)| matches!(last.name, "find" | "some" | "includes"))?;
+    let (last, maps) = stages.split_last().filter(|(last, maps)| match last.name {
+        "findLast" => maps.is_empty() && split.is_one_unit(),
+        name => matches!(name, "find" | "some" | "includes"),
+    })?;
     let callbacks: Vec<_> = stages
         .iter()
         .map(|stage| stage.arguments.iter().copied().exactly_one().ok().filter(|_| !stage.is_optional))
@@ -32,7 +38,7 @@ pub fn search<'a>(code: &Code<'a>, split: &Split<'a>) -> Option<Patch<'a>> {
         && if last.name == "includes" {
             is_path(test) && code.shapes_of(test) == [crate::code::Shape::String]
         } else {
-            takes_one(code, test) && (maps.is_empty() || code.function(test).is_some_and(|test| code.is_pure(test)))
+            takes_one(code, test) && (maps.is_empty() || code.function(test).is_none_or(|test| code.is_pure(test)))
         };
     if !is_fit {
         return None;
@@ -41,7 +47,11 @@ pub fn search<'a>(code: &Code<'a>, split: &Split<'a>) -> Option<Patch<'a>> {
         return merged(code, first, second);
     }
     let mut patch = Patch::default();
-    let (wish, source) = if maps.is_empty() { FIND_PIECE } else { FIND_CONVERTED };
+    let (wish, source) = match (last.name, maps) {
+        ("findLast", _) => FIND_LAST_PIECE,
+        (_, []) => FIND_PIECE,
+        _ => FIND_CONVERTED,
+    };
     let mut arguments = vec![code.text(split.text), code.text(split.separator)];
     arguments.extend(callbacks.iter().map(|callback| code.text(*callback)));
     if last.name == "includes" {
@@ -56,7 +66,7 @@ pub fn search<'a>(code: &Code<'a>, split: &Split<'a>) -> Option<Patch<'a>> {
         format!("{helper}(\n{},\n)", indented(&arguments.join(",\n")))
     };
     patch.edits.push(match last.name {
-        "find" => code.replacing(last.expr, call, Tightness::Atom),
+        "find" | "findLast" => code.replacing(last.expr, call, Tightness::Atom),
         // A converted value that passes could itself be `undefined`.
         _ if !maps.is_empty() && code.element_type(last.receiver).as_deref() != Some("string") => return None,
         _ => code.replacing(last.expr, call + " !== undefined", Tightness::Comparison),
@@ -93,28 +103,43 @@ fn merged<'a>(code: &Code<'a>, first: &MethodCall<'a>, second: &MethodCall<'a>) 
         .then(|| Patch::of([Edit::new(second.expr.span().with_lo(first.arguments[0].span().lo), text)]))
 }
 
-/// `for (const piece of text.split(separator))` with a way out.
+/// `for (const piece of text.split(separator))` with a way out, or over characters, or that only measures each piece.
 pub fn walk<'a>(code: &Code<'a>, split: &Split<'a>) -> Option<Patch<'a>> {
     let stmt = code.tree.user(split.expr)?.stmt()?;
     let (pattern, _, body) = for_of(stmt)?;
-    code.exits(body.into()).iter().find(|exit| !exit.is_continue_stmt())?;
     let (mut patch, span) = (Patch::default(), stmt.span());
     let text = split.steady_text(code, &mut patch, code.anchor(stmt)?, Node::Stmt(stmt));
-    let [start, end] = ["start", "end"].map(|wish| code.fresh(wish, span));
-    let (separator, width) = (code.text(split.separator), split.literal.as_ref()?.encode_utf16().count());
-    let keyword = stmt.as_for_of()?.left.as_var_decl()?.kind;
-    let old = match body {
-        Stmt::Block(inner) => code.render_inside(inner.span, Vec::new()),
-        _ => code.text(body),
-    };
     let name = pattern.as_ident().filter(|name| {
         let redeclared = |node: Node| matches!(node, Node::Declarator(inner) if code.slice(&inner.name) == &*name.sym);
         name.sym != *text && !code.tree.inside(body).any(redeclared)
     })?;
+    let declared = format!("{} {} = {text}", stmt.as_for_of()?.left.as_var_decl()?.kind, name.sym);
+    let old = |edits| match body {
+        Stmt::Block(inner) => code.render_inside(inner.span, edits),
+        _ => code.render(body.span(), edits),
+    };
+    let Some(literal) = &split.literal else {
+        let at = code.fresh("i", span);
+        let body = block(&format!("{declared}.charAt({at}){END}\n{}", old(Vec::new())));
+        patch.replace(span, format!("for (let {at} = 0; {at} < {text}.length; {at}++) {body}"));
+        return Some(patch);
+    };
+    let [start, end] = ["start", "end"].map(|wish| code.fresh(wish, span));
+    let measured = |found: &Node<'a>| {
+        let is_now = code.tree.enclosing_function(*found).is_none_or(|function| function.span().contains(span));
+        let length = code.length_of(found.expr().filter(|_| is_now && !code.is_reassigned(&name.to_id()))?)?;
+        Some(code.replacing(length, format!("{end} - {start}"), Tightness::Comparison))
+    };
+    let rest = match code.uses(&name.to_id()).iter().map(measured).collect() {
+        Some(sizes) => old(sizes),
+        None => {
+            code.exits(body.into()).iter().find(|exit| !exit.is_continue_stmt())?;
+            format!("{declared}.slice({start}, {end}){END}\n{}", old(Vec::new()))
+        }
+    };
+    let (separator, width) = (code.text(split.separator), literal.encode_utf16().count());
     let cut = format!(
-        "{end} = {text}.indexOf({separator}, {start}){END}\nif ({end} === -1) {end} = {text}.length{END}\n\
-         {keyword} {} = {text}.slice({start}, {end}){END}\n{old}",
-        name.sym
+        "{end} = {text}.indexOf({separator}, {start}){END}\nif ({end} === -1) {end} = {text}.length{END}\n{rest}"
     );
     patch.replace(
         span,
