@@ -4,6 +4,7 @@
 //! counts its indentation from the line on which it starts, so it can be moved anywhere.
 
 mod helpers;
+mod negation;
 
 use std::ops::Range;
 

@@ -56,7 +56,7 @@ pub struct Rule {
 }
 
 /// A later tier runs only when no earlier one applies, even after code has been moved about for it.
-pub const TIERS: [&[Rule]; 2] = [
+pub const TIERS: [&[Rule]; 3] = [
     &[
         overlapping_recursion::RULE,
         arithmetic_shortcut::RULE,
@@ -74,17 +74,22 @@ pub const TIERS: [&[Rule]; 2] = [
         sorted_search::COUNTS,
         string_scan::RULE,
     ],
-    // These move a scan or turn it into a loop, which would hide it from the rules above.
+    // These move a scan, which would hide it from the rules above.
     &[
-        shift_unshift_queue::PREPENDING,
         shift_unshift_queue::CONSUMING,
+        shift_unshift_queue::PREPENDING,
+        skip_needless_work::FEWER,
         loop_invariant_hoist::RULE,
         sort_key_precompute::RULE,
+    ],
+    // These make code cheaper where it stands, often as a loop that could no longer be moved.
+    &[
         chain_fusion::PASSES,
         filter_early_exit::LOOP,
         skip_needless_work::LAZY,
         skip_needless_work::CHEAP_FIRST,
         skip_needless_work::STOP,
         chain_fusion::CHAIN,
+        skip_needless_work::CLEAN,
     ],
 ];

@@ -44,7 +44,11 @@ impl<'a> Scopes<'a> {
             Node::Stmt(stmt) if is_loop(stmt) => 4,
             Node::Expr(Expr::New(new)) if is_host(new) => 8,
             Node::Expr(Expr::New(new)) if new.args.as_ref().is_some_and(|given| !given.is_empty()) => 4,
-            Node::Expr(Expr::Array(array)) if array.elems.iter().flatten().any(|one| one.spread.is_some()) => 4,
+            Node::Expr(Expr::Array(array))
+                if array.elems.iter().flatten().any(|one| one.spread.is_some() && !one.expr.is_lit()) =>
+            {
+                4
+            }
             Node::Expr(Expr::Object(object)) if object.props.iter().any(PropOrSpread::is_spread) => 2,
             Node::Expr(Expr::Tpl(template)) => usize::from(!template.exprs.is_empty()),
             Node::Expr(expr @ (Expr::Call(_) | Expr::OptChain(_))) => {

@@ -6,7 +6,7 @@ use swc_ecma_ast::*;
 use swc_ecma_visit::VisitWith;
 
 use super::Code;
-use super::shapes::{access, call, method_call};
+use super::shapes::{access, call, is_scoped, method_call};
 
 pub fn capitalised(word: &str) -> String {
     let mut letters = word.chars();
@@ -66,7 +66,9 @@ impl Code<'_> {
         let mut taken = Ident::verify_symbol(name).is_err();
         let is_leaving = |ident: &Ident| self.is_declared_in(&ident.to_id(), except);
         if let Some(item) = self.item(span) {
-            item.visit_with(&mut EachIdent(|ident: &Ident| taken |= ident.sym == name && !is_leaving(ident)));
+            item.visit_with(&mut EachIdent(|ident: &Ident| {
+                taken |= ident.sym == name && is_scoped(ident) && !is_leaving(ident)
+            }));
         }
         taken
     }

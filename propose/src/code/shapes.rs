@@ -64,6 +64,11 @@ pub fn is_variable(expr: &Expr, id: &Id) -> bool {
     ident(expr).is_some_and(|ident| ident.to_id() == *id)
 }
 
+/// Whether a name is that of a variable or a type, as the keys of a type are not.
+pub fn is_scoped(name: &Ident) -> bool {
+    name.ctxt != swc_common::SyntaxContext::empty()
+}
+
 pub fn global_name(expr: &Expr) -> Option<&str> {
     ident(expr).filter(|ident| is_global(ident)).map(|ident| &*ident.sym)
 }

@@ -207,6 +207,7 @@ impl<'a> Code<'a> {
             | Expr::TsConstAssertion(TsConstAssertion { expr, .. }) => self.infer(expr, depth),
             Expr::Lit(Lit::Str(_)) | Expr::Tpl(_) => Some("string".into()),
             Expr::Lit(Lit::Num(_)) => Some("number".into()),
+            Expr::New(new) if global_name(&new.callee) == Some("Date") => Some("Date".into()),
             Expr::Unary(UnaryExpr { op: UnaryOp::Bang, .. }) => Some("boolean".into()),
             Expr::Ident(name) => self.infer_variable(&name.to_id(), depth),
             Expr::Array(array) => {
@@ -236,6 +237,9 @@ impl<'a> Code<'a> {
                     self.infer(&binary.left, depth)
                 }
                 BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div | BinaryOp::Mod => Some("number".into()),
+                BinaryOp::LogicalAnd | BinaryOp::LogicalOr => self
+                    .infer(&binary.left, depth)
+                    .filter(|left| self.infer(&binary.right, depth).as_ref() == Some(left)),
                 _ if comparison(expr, expr).is_some() => Some("boolean".into()),
                 BinaryOp::Add => {
                     [&binary.left, &binary.right].into_iter().filter_map(|side| self.infer(side, depth / 2)).max()
@@ -284,6 +288,7 @@ impl<'a> Code<'a> {
         match (global_name(method.receiver), method.name) {
             (Some("Object"), "keys") | (_, "split") => Some("string[]".into()),
             (Some("Math"), _) | (_, "getTime" | "indexOf" | "findIndex") => Some("number".into()),
+            (_, "some" | "every" | "includes" | "startsWith" | "endsWith" | "test" | "has") => Some("boolean".into()),
             (Some("Array"), "from") if method.arguments.len() == 1 => {
                 let first = method.arguments[0];
                 self.infer(

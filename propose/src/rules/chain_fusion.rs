@@ -1,10 +1,13 @@
 //! `xs.filter(keep).map(price).reduce(add, 0)` becomes one loop, which also does the other passes over `xs`.
 //!
 //! Faster because: no array is built between the steps, and the list is walked once.
-//! Applies when: no callback has effects or can throw, so that the order in which they run does not show.
+//! Applies when: no callback has effects and at most one can throw, so that the order in which they run does not show.
 //! Invariant: each result is what its chain gives on the elements so far.
 
+mod ends;
 mod flow;
+mod head;
+mod results;
 mod writer;
 
 use swc_common::Spanned;
@@ -30,9 +33,16 @@ pub const CHAIN: Rule = Rule {
 
 /// Whether `array` goes to a helper such as `sum`, which can join the loop once it has been written out.
 fn is_folded_by_helper<'a>(code: &Code<'a>, array: &'a Expr) -> bool {
-    let helper = || code.function(call(code.tree.user(array)?.expr()?)?.0);
-    let fold = helper().and_then(sole_result).and_then(method_call);
-    fold.is_some_and(|fold| fold.name == "reduce" && fold.receiver.is_ident())
+    let is_folded = |array: &'a Expr| {
+        let helper = || code.function(call(code.tree.user(array)?.expr()?)?.0);
+        let fold = helper().and_then(sole_result).and_then(method_call);
+        fold.is_some_and(|fold| fold.name == "reduce")
+    };
+    let uses = code.named(array).map_or(&[][..], |(_, name)| code.uses(&name.to_id()));
+    let is_taken =
+        |array: &'a Expr| is_folded(array) || code.call_on(array).is_some() || code.length_of(array).is_some();
+    let named = || uses.iter().filter_map(|found| found.expr());
+    is_folded(array) || named().any(is_folded) && named().all(is_taken)
 }
 
 fn is_awkward<'a>(code: &Code<'a>, source: &'a Expr, array: &'a Expr) -> bool {
@@ -57,8 +67,10 @@ fn fuse<'a>(code: &Code<'a>, editable: &Editable<'a>, results: usize) -> Option<
     sources.into_iter().find_map(|source| {
         let flow = Flow::from(code, source)?;
         let goals: Vec<_> = flow.consumers.iter().flat_map(Consumer::sinks).collect();
-        let saves = flow.consumers.len() > 1 || flow.consumers.iter().any(Consumer::saves_an_array);
-        let is_exclusive = goals.iter().any(|sink| sink.is_exclusive());
+        let saves = flow.consumers.len() > 1
+            || flow.consumers.iter().any(|one| one.saves_an_array() || one.maps_a_dictionary(code, source));
+        let is_exclusive = goals.iter().any(|sink| sink.is_exclusive())
+            || goals.iter().all(|sink| matches!(sink.goal, Goal::Search(..)));
         let is_hidden =
             goals.iter().any(|sink| matches!(sink.goal, Goal::Array) && is_folded_by_helper(code, sink.expr));
         // One array in place of two gains little, so it is not worth an untyped variable or a broken chain.

@@ -1,10 +1,12 @@
 //! An array that grows or shrinks at its front is worked on at its end, or read through an index.
 //!
 //! Faster because: `unshift`, `shift` and `splice(0, n)` move all the other elements each time.
-//! Applies when: the array is local and has no other name while the loop runs.
+//! Applies when: nothing can see the array under another name while the loop runs.
 
+mod argument;
 mod head_index;
 mod push_and_reverse;
+mod uses;
 
 use faithful_translate::syntax::Callable;
 use swc_ecma_ast::*;
@@ -26,20 +28,35 @@ pub const CONSUMING: Rule = Rule {
     apply: |code, editable| each_array(code, editable, &["shift", "splice", "slice"], head_index::rewrite),
 };
 
-/// Tries `rewrite` on each variable on which a loop calls one of `methods`.
+/// A method call on an array, whose arguments may be spread.
+struct Operation<'a> {
+    call: &'a Expr,
+    name: &'a IdentName,
+    arguments: &'a [ExprOrSpread],
+}
+
+fn operation<'a>(code: &Code<'a>, array: &'a Expr) -> Option<Operation<'a>> {
+    let member = code.tree.user(array)?.expr()?;
+    let name = member.as_member().filter(|member| same(&member.obj, array))?.prop.as_ident()?;
+    let user = code.tree.user(member)?.expr()?;
+    let (_, arguments) = call(user).filter(|(callee, _)| same(callee, member))?;
+    Some(Operation { call: user, name, arguments })
+}
+
+/// Tries `rewrite` on each use of a variable on which a loop calls one of `methods`.
 fn each_array<'a>(
     code: &Code<'a>,
     editable: &Editable<'a>,
     methods: &[&str],
-    rewrite: fn(&Code<'a>, &MethodCall<'a>, &Id) -> Option<Patch<'a>>,
+    rewrite: fn(&Code<'a>, &'a Expr, &Id) -> Option<Patch<'a>>,
 ) -> Option<Patch<'a>> {
-    editable.calls().filter(|method| methods.contains(&method.name) && !method.is_optional).find_map(|method| {
-        let id = ident(method.receiver)?.to_id();
+    editable.exprs().find_map(|array| {
+        let id = array.as_ident()?.to_id();
+        operation(code, array).filter(|found| methods.contains(&&*found.name.sym))?;
         let declared = code.binding(&id)?.ident.span;
         let is_accumulator = code.is_own(&id) && code.declarator(&id).is_none();
-        let repeats =
-            code.loops(method.expr).iter().any(|repeat| is_accumulator || !repeat.anchor.span().contains(declared));
-        repeats.then(|| rewrite(code, &method, &id))?
+        let repeats = code.loops(array).iter().any(|repeat| is_accumulator || !repeat.anchor.span().contains(declared));
+        repeats.then(|| rewrite(code, array, &id))?
     })
 }
 

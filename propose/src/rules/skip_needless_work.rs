@@ -4,7 +4,10 @@
 //! Applies when: the code that is skipped has no effects and cannot throw, and neither has the code that overtakes it.
 
 mod chains;
+mod clean_text;
 mod constants;
+mod fields;
+mod guards;
 
 use swc_common::Spanned;
 use swc_ecma_ast::*;
@@ -21,15 +24,28 @@ pub const LAZY: Rule = Rule {
     apply: |code, editable| {
         // The last first, since it may be all that needs an earlier one.
         let mut constants = editable.nodes.iter().rev().filter_map(|node| node.stmt());
-        constants
-            .find_map(|stmt| constants::defer(code, stmt))
-            .or_else(|| editable.calls().find_map(|last| chains::swap(code, &last)))
+        constants.find_map(|stmt| constants::defer(code, stmt).or_else(|| guards::before_call(code, stmt)))
     },
+};
+pub const FEWER: Rule = Rule {
+    name: NAME,
+    why: "elements are dropped before the costly step, not after it",
+    apply: |code, editable| {
+        editable.calls().find_map(|last| chains::swap(code, &last).or_else(|| chains::map_the_slice(code, &last)))
+    },
+};
+pub const CLEAN: Rule = Rule {
+    name: NAME,
+    why: "one search shows when there is nothing to replace",
+    apply: |code, editable| editable.calls().find_map(|last| clean_text::test_first(code, &last)),
 };
 pub const CHEAP_FIRST: Rule = Rule {
     name: NAME,
     why: "the cheap test comes first, and often settles it",
-    apply: |code, editable| editable.exprs().find_map(|expr| reorder(code, expr)),
+    apply: |code, editable| {
+        let guard = |stmt| guards::raise(code, stmt).or_else(|| guards::turn(code, stmt));
+        editable.exprs().find_map(|expr| reorder(code, expr)).or_else(|| editable.stmts().find_map(guard))
+    },
 };
 pub const STOP: Rule = Rule {
     name: NAME,

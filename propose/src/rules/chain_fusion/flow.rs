@@ -4,8 +4,10 @@ use faithful_translate::syntax::{Callable, bare, bound};
 use swc_common::Spanned;
 use swc_ecma_ast::*;
 
+use super::ends::{extreme, has_an_element, plain_sink};
+use super::head::dictionary;
 use crate::code::shapes::*;
-use crate::code::{Code, Node, paths};
+use crate::code::{Code, Node, Shape, paths};
 
 /// A callback whose code can stand in a loop.
 #[derive(Clone)]
@@ -13,6 +15,9 @@ pub struct Step<'a> {
     pub callback: &'a Expr,
     /// `None` for the name of a function.
     pub inline: Option<Inline<'a>>,
+    /// The parameter for the element's position, if it is used.
+    pub index: Option<&'a Ident>,
+    pub may_throw: bool,
 }
 
 #[derive(Clone)]
@@ -26,10 +31,16 @@ pub struct Inline<'a> {
 pub enum Goal<'a> {
     Array,
     Set,
+    Map,
+    /// `Object.fromEntries`
+    Object,
+    /// A helper that adds the elements up in a loop.
+    Sum,
     Count,
     /// `Math.min` or `Math.max`, and the argument before the spread.
     Extreme(&'a str, Option<&'a Expr>),
-    Reduce(Step<'a>, &'a Expr),
+    /// The callback, and the seed.
+    Reduce(Step<'a>, Option<&'a Expr>),
     /// `some`, `every` or `find`.
     Search(&'a str, Step<'a>),
     Loop(&'a ForOfStmt),
@@ -61,12 +72,16 @@ pub struct Flow<'a> {
     pub consumers: Vec<Consumer<'a>>,
     /// The declarations of arrays that are no longer built.
     pub dropped: Vec<&'a Stmt>,
+    /// Whether a step may throw.
+    throws: bool,
+    /// Each result that is written more than once, and the first place that has it.
+    pub twins: Vec<[&'a Expr; 2]>,
 }
 
 impl Sink<'_> {
-    /// Whether it ends the loop early or runs code with effects, so that nothing else can share the loop.
+    /// Whether it must end the loop early or runs code with effects, so that nothing else can share the loop.
     pub fn is_exclusive(&self) -> bool {
-        matches!(self.goal, Goal::Search(..) | Goal::Loop(_) | Goal::Each(_))
+        matches!(self.goal, Goal::Search("find", _) | Goal::Loop(_) | Goal::Each(_))
     }
 }
 
@@ -90,24 +105,36 @@ impl<'a> Consumer<'a> {
         own.into_iter().chain(next.iter().flat_map(Self::steps)).collect()
     }
 
+    /// Whether it makes an object from the entries of one, so that a loop saves a pair for each.
+    pub fn maps_a_dictionary(&self, code: &Code<'a>, source: &'a Expr) -> bool {
+        matches!(self.parts().1, [Self::Sink(Sink { goal: Goal::Object, .. })]) && dictionary(code, source).is_some()
+    }
+
     pub fn saves_an_array(&self) -> bool {
-        let is_kept = matches!(self.parts().1, [] | [Self::Sink(Sink { goal: Goal::Array | Goal::Set, .. })]);
+        let is_kept = matches!(
+            self.parts().1,
+            [] | [Self::Sink(Sink { goal: Goal::Array | Goal::Set | Goal::Map | Goal::Object, .. })]
+        );
         !is_kept || matches!(self, Self::FlatMap(..))
     }
 }
 
 impl<'a> Step<'a> {
-    /// A callback that uses no more than its first `arity` arguments.
+    /// A callback that uses no more than its first `arity` arguments, and the index if it is written in place.
     fn of(code: &Code<'a>, callback: &'a Expr, arity: usize) -> Option<Self> {
+        let may_throw = !code.is_skippable(callback);
+        if may_throw && !code.is_pure(code.function(callback)?) {
+            return None;
+        }
         if Callable::of(callback).is_none() {
             let is_short = |named: Callable| {
                 named.parameters().len() <= arity && !named.parameters().iter().any(|one| one.is_rest())
             };
             let fits = matches!(global_name(callback), Some("Boolean" | "String" | "Number"))
                 || code.function(callback).is_some_and(is_short);
-            return (fits && code.is_skippable(callback)).then_some(Self { callback, inline: None });
+            return fits.then_some(Self { callback, inline: None, index: None, may_throw });
         }
-        Self::inlined(code, callback, arity, true).filter(|_| code.is_skippable(callback))
+        Self::inlined(code, callback, arity, true).map(|step| Self { may_throw, ..step })
     }
 
     /// A callback that is written in place, and returns nowhere but at its end.
@@ -124,16 +151,27 @@ impl<'a> Step<'a> {
         let is_plain = function.parameters().into_iter().enumerate().all(|(at, parameter)| {
             let names = bound(parameter);
             let exact = paths(parameter).into_iter().filter(|path| path.is_exact && !code.is_reassigned(&path.id));
-            if at < arity {
+            if at <= arity {
                 exact.count() == names.len()
             } else {
                 names.iter().all(|name| code.uses(&name.to_id()).is_empty())
             }
         });
+        let index = function.parameters().get(arity).and_then(|index| Some(&index.as_ident()?.id));
+        let index = index.filter(|index| !code.uses(&index.to_id()).is_empty());
         let runs_through = statements.iter().all(|stmt| code.exits(stmt.into()).is_empty());
-        (is_plain && runs_through && !function.is_async() && !function.is_generator())
-            .then_some(Self { callback, inline: Some(Inline { function, statements, result }) })
+        (is_plain && runs_through && !function.is_async() && !function.is_generator()).then_some(Self {
+            callback,
+            inline: Some(Inline { function, statements, result }),
+            index,
+            may_throw: false,
+        })
     }
+}
+
+/// Whether `undefined` can stand for "no element yet" in this `reduce`.
+fn can_start<'a>(code: &Code<'a>, reduce: &'a Expr) -> bool {
+    !code.shapes_of(reduce).iter().any(|shape| matches!(shape, Shape::Nullish | Shape::Unknown))
 }
 
 /// Whether `map` and `filter` on `source` are those of a plain array without holes.
@@ -161,7 +199,8 @@ impl<'a> Flow<'a> {
             return None;
         }
         let anchor = code.anchor(source).filter(|anchor| code.runs_first(source, *anchor))?;
-        let mut flow = Self { source, anchor, consumers: Vec::new(), dropped: Vec::new() };
+        let mut flow =
+            Self { source, anchor, consumers: Vec::new(), dropped: Vec::new(), throws: false, twins: Vec::new() };
         let later =
             ident(source).map_or(&[][..], |name| code.uses(&name.to_id())).iter().filter_map(|found| found.expr());
         for (at, array) in
@@ -170,18 +209,24 @@ impl<'a> Flow<'a> {
             let dropped = flow.dropped.len();
             // The source's own length is known, and `map` alone knows the size of its result.
             let gains = |found: &Consumer| match found {
-                Consumer::Sink(sink) => matches!(sink.goal, Goal::Reduce(..) | Goal::Extreme(..)),
-                Consumer::Map(..) => found.saves_an_array(),
+                Consumer::Sink(sink) => matches!(sink.goal, Goal::Reduce(..) | Goal::Extreme(..) | Goal::Sum),
+                Consumer::Map(..) => found.saves_an_array() || found.maps_a_dictionary(code, source),
                 _ => true,
             };
-            let can_share = |found: &Consumer| at == 0 || !found.sinks().iter().any(|sink| sink.is_exclusive());
+            let can_share = |found: &Consumer| {
+                at == 0
+                    || !found.sinks().iter().any(|sink| sink.is_exclusive() || matches!(sink.goal, Goal::Search(..)))
+            };
             match flow.consumer(code, array).filter(|found| gains(found) && can_share(found)) {
                 Some(found) => flow.consumers.push(found),
                 None if at == 0 => return None,
                 None => flow.dropped.truncate(dropped),
             }
         }
-        is_list(code, source).then_some(flow)
+        merge_twins(code, &mut flow.consumers, &mut flow.twins);
+        let mut sinks = flow.consumers.iter().flat_map(Consumer::sinks);
+        let shows = flow.throws && sinks.any(|sink| sink.is_exclusive() || matches!(sink.goal, Goal::Search(..)));
+        (!shows && is_list(code, source)).then_some(flow)
     }
 
     /// Whether `parts` of the code at `site` give the same if they run before the anchor instead.
@@ -208,6 +253,11 @@ impl<'a> Flow<'a> {
             && !code.disturbs(if is_direct { before } else { &between }, &readers, &[])
     }
 
+    /// One step of the first chain may throw: it meets the same elements in the same order, and nothing else shows.
+    fn can_throw_in(&self, method: &MethodCall<'a>) -> bool {
+        !self.throws && method.expr.span().lo == self.source.span().lo
+    }
+
     /// What the code around `array` does with its elements, if a loop can do that.
     fn consumer(&mut self, code: &Code<'a>, array: &'a Expr) -> Option<Consumer<'a>> {
         let Some(method) = code.call_on(array) else {
@@ -228,12 +278,17 @@ impl<'a> Flow<'a> {
         let arity = match (method.name, &method.arguments[..]) {
             ("filter" | "map" | "flatMap" | "some" | "every" | "find", [_]) if !method.is_optional => 1,
             ("reduce", [_, seed]) if !method.is_optional && code.is_quiet(*seed) => 2,
+            ("reduce", [_]) if !method.is_optional && can_start(code, method.expr) && has_an_element(code, array) => 2,
             _ => return None,
         };
         let step =
             Step::of(code, method.arguments[0], arity).filter(|_| self.is_ready(code, array, &method.arguments))?;
+        if step.may_throw && !self.can_throw_in(&method) {
+            return None;
+        }
+        self.throws |= step.may_throw;
         match method.name {
-            "reduce" => Some(sink(Goal::Reduce(step, method.arguments[1]))),
+            "reduce" => Some(sink(Goal::Reduce(step, method.arguments.get(1).copied()))),
             "some" | "every" | "find" => Some(sink(Goal::Search(method.name, step))),
             name => {
                 let dropped = self.dropped.len();
@@ -265,6 +320,24 @@ impl<'a> Flow<'a> {
     }
 }
 
+/// Keeps one of the consumers that give the same number.
+fn merge_twins<'a>(code: &Code<'a>, consumers: &mut Vec<Consumer<'a>>, twins: &mut Vec<[&'a Expr; 2]>) {
+    let mut seen = Vec::<&Expr>::new();
+    consumers.retain_mut(|consumer| match consumer {
+        Consumer::Filter(_, next) | Consumer::Map(_, next) | Consumer::FlatMap(_, _, next) => {
+            merge_twins(code, next, twins);
+            true
+        }
+        Consumer::Sink(Sink { expr, goal: Goal::Count | Goal::Extreme(..) | Goal::Sum }) => {
+            let first = seen.iter().find(|first| code.alike(first, expr)).copied();
+            twins.extend(first.map(|first| [*expr, first]));
+            seen.push(expr);
+            first.is_none()
+        }
+        Consumer::Sink(_) => true,
+    });
+}
+
 /// Whether something other than a name walks `array`, or a name that is then walked holds it.
 fn is_walked<'a>(code: &Code<'a>, array: &'a Expr) -> bool {
     let is_taken = |array| code.call_on(array).is_some() || plain_sink(code, array).is_some();
@@ -279,31 +352,9 @@ fn is_passed_over<'a>(code: &Code<'a>, array: &'a Expr) -> bool {
         || extreme(code, array).is_some()
 }
 
-/// A use of all elements that takes no callback.
-fn plain_sink<'a>(code: &Code<'a>, array: &'a Expr) -> Option<Sink<'a>> {
-    match code.tree.user(array)? {
-        Node::Stmt(Stmt::ForOf(scan)) if !scan.is_await => {
-            // The chain used to end before the body first ran.
-            let is_apart = !code.disturbs(&[(&*scan.body).into()], &[array.into()], &[]);
-            is_apart.then_some(Sink { expr: array, goal: Goal::Loop(scan) })
-        }
-        Node::Expr(user) if field_of(user, "length").is_some() => Some(Sink { expr: user, goal: Goal::Count }),
-        Node::Expr(user) if construction(user).is_some_and(|(class, _)| class == "Set") => {
-            Some(Sink { expr: user, goal: Goal::Set })
-        }
-        _ => extreme(code, array),
-    }
-}
-
-/// `Math.min(...array)`, with at most one more argument.
-fn extreme<'a>(code: &Code<'a>, array: &'a Expr) -> Option<Sink<'a>> {
-    let expr = code.tree.user(array)?.expr()?;
-    let (callee, arguments) = call(expr)?;
-    let name = ["min", "max"].into_iter().find(|name| field_of(callee, name).and_then(global_name) == Some("Math"))?;
-    let (spread, others): (Vec<_>, Vec<_>) = arguments.iter().partition(|argument| argument.spread.is_some());
-    let seed = others.first().map(|seed| &*seed.expr);
-    let is_alone = matches!(spread[..], [only] if same(&only.expr, array)) && others.len() <= 1;
-    (is_alone && seed.is_none_or(|seed| code.is_quiet(seed))).then_some(Sink { expr, goal: Goal::Extreme(name, seed) })
+/// An array literal, or a choice of them.
+fn is_literal(expr: &Expr) -> bool {
+    bare(expr).as_cond().map_or(bare(expr).is_array(), |choice| is_literal(&choice.cons) && is_literal(&choice.alt))
 }
 
 fn stage<'a>(code: &Code<'a>, name: &str, step: Step<'a>, mut next: Vec<Consumer<'a>>) -> Option<Consumer<'a>> {
@@ -320,15 +371,15 @@ fn stage<'a>(code: &Code<'a>, name: &str, step: Step<'a>, mut next: Vec<Consumer
                 .filter(|inner| matches!(inner.name, "filter" | "map" | "flatMap") && !inner.is_optional)
             {
                 let own = inner.arguments.first().and_then(|callback| Step::of(code, callback, 1));
+                // Only the innermost loop counts positions, so a step that needs them must come first.
+                let own =
+                    own.filter(|own| !own.may_throw && (own.index.is_none() || method_call(inner.receiver).is_none()));
                 let Some(outer) = own.and_then(|own| stage(code, inner.name, own, next.clone())) else { break };
                 (source, next) = (inner.receiver, vec![outer]);
             }
             // `flatMap` keeps a result that is no array as it is.
-            let is_literal = |branch: &Expr| bare(branch).is_array();
-            let is_chosen =
-                bare(source).as_cond().is_some_and(|choice| is_literal(&choice.cons) && is_literal(&choice.alt));
-            let is_present = !code.shapes_of(source).contains(&crate::code::Shape::Nullish);
-            (is_literal(source) || is_chosen || is_list(code, source) && is_present).then_some(Consumer::FlatMap(
+            let is_present = !code.shapes_of(source).contains(&Shape::Nullish);
+            (is_literal(source) || is_list(code, source) && is_present).then_some(Consumer::FlatMap(
                 step,
                 Some(source),
                 next,

@@ -3,147 +3,102 @@
 //! Invariant: the original's array is this one from the index on.
 
 use faithful_translate::syntax::bare;
+use itertools::Itertools;
 use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
 
-use super::{front, host};
+use super::argument::{bracketed, private_statement};
+use super::host;
+use super::uses::Use;
 use crate::code::shapes::*;
 use crate::code::{Code, Condition, Node, is_loop};
 use crate::patch::{END, Edit, Patch};
 
-/// One use of the queue, with the expression that makes it.
-enum Use<'a> {
-    /// Whether it has an element, or (`false`) none.
-    Any(&'a Expr, bool),
-    Length(&'a Expr),
-    Front(Span),
-    Push,
-    Shift(&'a Expr),
-    /// `splice(0, count)`
-    Take(&'a Expr, &'a Expr),
-    /// `slice(0, count)`
-    Peek(&'a Expr, &'a Expr),
-    /// The statement `queue = queue.slice(count)`.
-    Drop(&'a Stmt, &'a Expr),
-    /// Any other read, after the last loop.
-    Rest(&'a Expr),
-}
-
 struct Queue<'a, 'c> {
     code: &'c Code<'a>,
     id: Id,
+    /// For an argument, the statement that takes from it.
     declaration: &'a Stmt,
     uses: Vec<Use<'a>>,
     /// What the new code reads: the queue, or the array that it is only a copy of.
     array: String,
 }
 
-pub fn rewrite<'a>(code: &Code<'a>, first: &MethodCall<'a>, id: &Id) -> Option<Patch<'a>> {
-    if !matches!(Use::of(code, first.receiver, id)?, Use::Shift(_) | Use::Take(..) | Use::Drop(..)) {
-        return None;
+pub fn rewrite<'a>(code: &Code<'a>, first: &'a Expr, id: &Id) -> Option<Patch<'a>> {
+    Use::of(code, first, id)?.taking()?;
+    let within = |span: Span| {
+        let inside = code.uses(id).iter().filter(|found| span.contains(found.span()));
+        inside
+            .map(|found| found.expr().map_or(Some(Use::Kept), |array| Use::of(code, array, id)))
+            .collect::<Option<Vec<_>>>()
+    };
+    let queue = |declaration, uses, array| Queue { code, id: id.clone(), declaration, uses, array };
+    if let Some(stmt) = private_statement(code, first, id) {
+        return queue(stmt, within(stmt.span())?, id.0.to_string()).settled_after(stmt);
     }
     let start = code.declarator(id)?.init.as_deref()?;
     let declaration = code
         .anchor(start)?
         .stmt()
         .filter(|stmt| sole_declarator(stmt).is_some() && code.is_in_block((*stmt).into()))?;
-    let uses: Vec<_> = code.uses(id).iter().map(|found| Use::of(code, found.expr()?, id)).collect::<Option<_>>()?;
-    let has = |wanted: fn(&Use) -> bool| uses.iter().any(wanted);
     let region = code.onward(declaration.into());
+    let uses = within(code.tree.parent(declaration)?.span())?;
+    let has = |wanted: fn(&Use) -> bool| uses.iter().any(wanted);
     let writes = region.iter().flat_map(|&stmt| code.tree.inside(stmt)).filter_map(Node::expr).filter(
         |expr| matches!(expr, Expr::Assign(store) if store.left.as_ident().is_some_and(|name| name.to_id() == *id)),
     );
-    let is_changed = has(|found| matches!(found, Use::Push | Use::Shift(_) | Use::Take(..)));
+    let is_written = has(|found| matches!(found, Use::Push | Use::PutBack(..)));
+    let is_changed = is_written || has(|found| matches!(found, Use::Shift(_) | Use::Take(..)));
     let is_steady = |source: &&'a Expr| {
         is_path(source) && code.is_array(source) && !code.disturbs(&region[1..], &[(*source).into()], &[])
     };
-    let is_own =
-        code.is_fresh(start) && (code.is_array(start) || bare(start).is_array() || code.is_array(first.receiver));
-    let last_take = uses.iter().filter_map(Use::taking).map(|taken| taken.span().hi).max()?;
-    let is_late = |found: &Use<'a>| match found {
-        Use::Rest(array) => {
-            is_own
-                && array.span().lo > last_take
-                && code.loops(*array).len() == code.loops(start).len()
-                && host(code, (*array).into()) == host(code, start.into())
-        }
-        _ => true,
-    };
-    let rests = uses.iter().filter(|found| matches!(found, Use::Rest(_))).count();
+    let is_own = code.is_fresh(start) && (code.is_array(start) || bare(start).is_array() || code.is_array(first));
     if writes.count() != uses.iter().filter(|found| matches!(found, Use::Drop(..))).count()
         || !(is_own || !is_changed && is_steady(&start))
-        || !uses.iter().all(is_late)
-        || rests > 0 && !matches!(uses.last(), Some(Use::Rest(_)))
-        || rests > 1
     {
         return None;
     }
-    let source = copied(start)
-        .or((!is_own).then_some(start))
-        .filter(|_| !has(|found| matches!(found, Use::Push)))
-        .filter(is_steady);
-    let array = source.map_or(id.0.to_string(), |source| code.text(source));
-    let queue = Queue { code, id: id.clone(), declaration, uses, array };
-    queue.as_for_loop().or_else(|| queue.with_index())
+    let takes: Vec<_> = uses.iter().filter_map(Use::taking).collect();
+    let last = region.iter().rfind(|stmt| takes.iter().any(|taken| stmt.span().contains(taken.span())))?.stmt()?;
+    let is_direct = |node: Node<'a>| host(code, node) == host(code, start.into());
+    let is_once = |array: &'a Expr| code.loops(array).len() == code.loops(start).len() && is_direct(array.into());
+    let can_copy = |(at, found): (usize, &Use<'a>)| match *found {
+        Use::Rest(array) => {
+            is_read_once(code, array, id, is_once(array))
+                || is_own
+                    && at + 1 == uses.len()
+                    && takes.iter().all(|taken| taken.span().hi < array.span().lo)
+                    && is_once(array)
+        }
+        Use::Kept => false,
+        _ => true,
+    };
+    if !uses.iter().enumerate().all(can_copy) {
+        let before = within(declaration.span().to(last.span()))?;
+        let is_finished = is_own && !code.is_reassigned(id) && code.uses(id).iter().all(|found| is_direct(*found));
+        return queue(declaration, before, id.0.to_string()).settled_after(last).filter(|_| is_finished);
+    }
+    let source = copied(start).or((!is_own).then_some(start)).filter(|_| !is_written).filter(is_steady);
+    let queue = queue(declaration, uses, source.map_or(id.0.to_string(), |source| code.text(source)));
+    queue.as_for_loop().or_else(|| {
+        let (mut edits, lines) = queue.with_index()?;
+        edits.push(Edit::new(declaration.span(), queue.declared(lines)));
+        Some(Patch::of(edits))
+    })
 }
 
-impl<'a> Use<'a> {
-    fn of(code: &Code<'a>, array: &'a Expr, id: &Id) -> Option<Self> {
-        if let Some(length) = code.length_of(array) {
-            let test = code.tree.user(length).and_then(Node::expr);
-            let holds = test
-                .and_then(|test| comparison(test, length))
-                .and_then(|(operator, bound)| exceeds(operator, number(bound)?, 0.0));
-            return Some(match test.zip(holds) {
-                Some((test, holds)) => Self::Any(test, holds),
-                None if code.is_condition(length) => Self::Any(length, true),
-                None => Self::Length(length),
-            });
-        }
-        if let Some(first) = front(code, array) {
-            return code.tree.user(array)?.expr().map(|_| Self::Front(first.span));
-        }
-        let method = code.call_on(array);
-        let assignment = || {
-            let store = code.tree.user(method.as_ref()?.expr)?.expr()?;
-            store.as_assign().filter(|store| {
-                store.op == AssignOp::Assign && store.left.as_ident().is_some_and(|name| name.to_id() == *id)
-            })?;
-            code.tree.user(store)?.stmt().filter(|stmt| stmt.is_expr())
-        };
-        let is_count = |count: &'a Expr| code.is_quiet(count) && !code.mentions(count, id);
-        match method.as_ref().map(|method| (method.expr, method.name, &method.arguments[..])) {
-            Some((call, "push", _)) => code.tree.user(call)?.stmt().filter(|stmt| stmt.is_expr()).map(|_| Self::Push),
-            Some((call, "shift", [])) => Some(Self::Shift(call)),
-            Some((call, "splice", &[from, count])) if number(from) == Some(0.0) && is_count(count) => {
-                Some(Self::Take(call, count))
-            }
-            Some((call, "slice", &[from, count])) if number(from) == Some(0.0) && is_count(count) => {
-                Some(Self::Peek(call, count))
-            }
-            Some((_, "slice", &[count])) if assignment().is_some() && is_count(count) => {
-                Some(Self::Drop(assignment()?, count))
-            }
-            None if is_spread_push(code, array) => Some(Self::Push),
-            _ => Some(Self::Rest(array)),
-        }
-    }
-
-    /// The code that takes elements from the front.
-    fn taking(&self) -> Option<Node<'a>> {
-        match *self {
-            Self::Shift(call) | Self::Take(call, _) => Some(call.into()),
-            Self::Drop(stmt, _) => Some(stmt.into()),
-            _ => None,
-        }
-    }
-}
-
-/// Whether the use is the statement `array.push(...more)`.
-fn is_spread_push<'a>(code: &Code<'a>, array: &'a Expr) -> bool {
-    let callee = code.tree.user(array).and_then(Node::expr).filter(|callee| field_of(callee, "push").is_some());
-    let push = callee.and_then(|callee| code.tree.user(callee)?.expr());
-    push.and_then(|push| code.tree.user(push)?.stmt()).is_some_and(Stmt::is_expr)
+/// Whether a copy of the rest can stand for this use, and is not made at every step.
+fn is_read_once<'a>(code: &Code<'a>, array: &'a Expr, id: &Id, is_outside_loops: bool) -> bool {
+    let Some(own) = code.anchor(array) else { return false };
+    let leaves = || {
+        code.onward(own)
+            .iter()
+            .filter_map(|stmt| stmt.stmt())
+            .any(|stmt| stmt.is_break_stmt() || stmt.is_return_stmt() || stmt.is_throw())
+    };
+    let is_alone =
+        code.uses(id).iter().filter(|found| own.span().contains(found.span())).all(|found| code.only_reads(*found));
+    is_alone && code.named(array).is_none() && (is_outside_loops || leaves())
 }
 
 impl<'a> Queue<'a, '_> {
@@ -255,13 +210,56 @@ impl<'a> Queue<'a, '_> {
         false
     }
 
-    fn with_index(&self) -> Option<Patch<'a>> {
+    fn head(&self) -> String {
+        let (code, span) = (self.code, self.declaration.span());
+        let is_second = code.is_taken("head", span, Span::default());
+        code.fresh(&if is_second { format!("{}Head", self.id.0) } else { "head".into() }, span)
+    }
+
+    /// The queue's declaration, if it is still needed, and then `lines`.
+    fn declared(&self, lines: String) -> String {
+        let keywords = usize::from(self.code.is_reassigned(&self.id));
+        if self.is_copy() {
+            return lines;
+        }
+        format!("{}\n{lines}", self.code.text(self.declaration).replacen("let ", "const ", keywords))
+    }
+
+    /// Uses the index up to the end of `last`, and then removes all that was taken at once.
+    fn settled_after(&self, last: &'a Stmt) -> Option<Patch<'a>> {
+        let code = self.code;
+        let can_copy =
+            |found: &Use<'a>| !matches!(*found, Use::Rest(array) if !is_read_once(code, array, &self.id, false));
+        let (mut edits, lines) = self.with_index().filter(|_| self.uses.iter().all(can_copy))?;
+        let settle = format!("{}.splice(0, {}){END}", self.array, self.head());
+        if last.span() == self.declaration.span() {
+            return Some(Patch::of([bracketed(code, last, edits, &lines, &settle)]));
+        }
+        edits.push(Edit::new(last.span(), format!("{}\n{settle}", code.render(last.span(), edits.clone()))));
+        edits.push(Edit::new(self.declaration.span(), self.declared(lines)));
+        Some(Patch::of(edits))
+    }
+
+    /// The only `shift`, if it has just taken an element whenever `stmt` runs, so that there is room to put one back.
+    fn taken_before(&self, stmt: &'a Stmt) -> Option<&'a Expr> {
+        let code = self.code;
+        let taken = self.uses.iter().filter_map(Use::taking).exactly_one().ok()?.expr()?;
+        let own = code.anchor(taken).filter(|own| code.is_unconditional(taken, *own))?;
+        let is_sure = self.uses.iter().filter(|found| matches!(found, Use::PutBack(..))).count() == 1
+            && method_call(taken)?.name == "shift"
+            && self.is_filled(taken.into())
+            && code.onward(own)[1..].iter().any(|later| later.span().contains(stmt.span()))
+            && code.loops(stmt).len() == code.loops(taken).len()
+            && host(code, stmt.into()) == host(code, own);
+        is_sure.then_some(taken)
+    }
+
+    /// The edits of the uses, and the declarations that they need.
+    fn with_index(&self) -> Option<(Vec<Edit>, String)> {
         let Self { code, array, declaration, .. } = self;
-        let is_second = code.is_taken("head", declaration.span(), Span::default());
-        let head =
-            code.fresh(&if is_second { format!("{}Head", self.id.0) } else { "head".into() }, declaration.span());
+        let head = self.head();
         let grows = self.uses.iter().any(|found| matches!(found, Use::Push));
-        let mut patch = Patch::default();
+        let mut edits = Vec::new();
         // `slice` and `splice` cut off a fraction, and `slice` counts a negative number from the end.
         let mut sizes = Vec::new();
         let mut size = |count: &'a Expr, is_slice: bool| match self.is_whole(count) {
@@ -290,7 +288,7 @@ impl<'a> Queue<'a, '_> {
             }
         };
         for found in &self.uses {
-            patch.edits.push(match *found {
+            edits.push(match *found {
                 Use::Any(test, holds) => code.replacing(
                     test,
                     format!("{head} {} {array}.length", if holds { "<" } else { ">=" }),
@@ -304,6 +302,7 @@ impl<'a> Queue<'a, '_> {
                 }
                 Use::Front(span) => Edit::new(span, format!("{array}[{head}]")),
                 Use::Push => continue,
+                Use::Kept => return None,
                 Use::Shift(call) => {
                     let is_safe = !is_clamped || self.is_filled(call.into());
                     match code.tree.user(call).and_then(Node::stmt).filter(|stmt| stmt.is_expr()) {
@@ -326,13 +325,18 @@ impl<'a> Queue<'a, '_> {
                     Edit::new(call.span(), format!("{array}.slice({head}, {head} + {})", size(count, true)?))
                 }
                 Use::Drop(stmt, count) => Edit::new(stmt.span(), format!("{}{END}", moved(size(count, true)?))),
+                Use::PutBack(stmt, element) => {
+                    let is_same = same(code.resolved(element), self.taken_before(stmt)?);
+                    let text = if is_same {
+                        format!("{head}--")
+                    } else {
+                        format!("{array}[--{head}] = {}", code.text(element))
+                    };
+                    (!code.mentions(element, &self.id)).then(|| Edit::new(stmt.span(), format!("{text}{END}")))?
+                }
                 Use::Rest(rest) => Edit::new(rest.span(), format!("{array}.slice({head})")),
             });
         }
-        let kept = (!self.is_copy())
-            .then(|| code.text(*declaration).replacen("let ", "const ", usize::from(code.is_reassigned(&self.id))));
-        let lines: Vec<_> = kept.into_iter().chain(sizes).chain([format!("let {head} = 0{END}")]).collect();
-        patch.replace(declaration.span(), lines.join("\n"));
-        Some(patch)
+        Some((edits, sizes.into_iter().chain([format!("let {head} = 0{END}")]).join("\n")))
     }
 }

@@ -4,28 +4,46 @@
 
 use faithful_ir::Invariant;
 use faithful_translate::syntax::bare;
-use swc_common::Spanned;
+use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
 
-use super::{front, host};
+use super::argument::{bracketed, private_statement};
+use super::{front, host, operation};
 use crate::code::shapes::*;
 use crate::code::{Code, Node};
 use crate::patch::{END, Edit, Patch};
 
-pub fn rewrite<'a>(code: &Code<'a>, first: &MethodCall<'a>, id: &Id) -> Option<Patch<'a>> {
-    let uses: Vec<_> = code.uses(id).iter().map(|found| found.expr()).collect::<Option<_>>()?;
+pub fn rewrite<'a>(code: &Code<'a>, first: &'a Expr, id: &Id) -> Option<Patch<'a>> {
+    let within = |span: Span| {
+        let inside = code.uses(id).iter().filter(|found| span.contains(found.span()));
+        inside.map(|found| found.expr()).collect::<Option<Vec<_>>>()
+    };
     let mut patch = Patch::default();
     patch.hint(&id.0, Invariant::Accumulator);
-    let Some(start) = code.value(id) else { return in_reduce(code, id, &uses, patch) };
+    if let Some(stmt) = private_statement(code, first, id) {
+        let edits =
+            within(stmt.span())?.into_iter().map(|array| mirrored(code, array)).collect::<Option<Vec<_>>>()?.concat();
+        let turn = format!("{}.reverse(){END}", id.0);
+        patch.edits.push(bracketed(code, stmt, edits, &turn, &turn));
+        return Some(patch);
+    }
+    let Some(start) = code.value(id) else {
+        return in_reduce(code, id, &within(code.binding(id)?.owner.span())?, patch);
+    };
     let is_symmetric = bare(start)
         .as_array()
         .is_some_and(|array| matches!(&array.elems[..], [] | [Some(ExprOrSpread { spread: None, .. })]));
-    let declaration = code.anchor(start).filter(|_| is_symmetric)?;
-    let last = uses.iter().rfind(|array| code.call_on(array).is_some_and(|method| method.name == first.name))?;
+    let declaration = code.anchor(start).filter(|_| code.is_fresh(start))?;
+    if !is_symmetric {
+        patch.replace(start.span(), format!("{}.reverse()", code.operand(start, Tightness::Atom)));
+    }
+    let mut uses = code.uses(id).iter().filter_map(|found| found.expr());
+    let last = uses.rfind(|array| operation(code, array).is_some_and(|found| found.name.sym == "unshift"))?;
     let statements = code.onward(declaration);
     let after = statements.iter().position(|stmt| stmt.span().contains(last.span()))? + 1;
     let end = statements[after - 1].span().hi;
-    let (during, later): (Vec<&Expr>, Vec<&Expr>) = uses.iter().partition(|array| array.span().lo < end);
+    let during = within(Span::new(swc_common::BytePos(1), end))?;
+    let later: Vec<_> = code.uses(id).iter().filter(|found| found.span().lo >= end).copied().collect();
     for array in &during {
         let is_returned = code.tree.user(array).and_then(Node::stmt).is_some_and(Stmt::is_return_stmt)
             && code.tree.enclosing_function(*array).map(|own| own.span())
@@ -35,7 +53,9 @@ pub fn rewrite<'a>(code: &Code<'a>, first: &MethodCall<'a>, id: &Id) -> Option<P
     // A local function may add to the array until its last call.
     let is_deferred = during.iter().any(|array| host(code, (*array).into()) != host(code, declaration));
     match later[..] {
-        [only] if code.anchor(only).is_some_and(|own| statements.contains(&own) && code.runs_first(only, own)) => {
+        [Node::Expr(only)]
+            if code.anchor(only).is_some_and(|own| statements.contains(&own) && code.runs_first(only, own)) =>
+        {
             patch.edits.push(reversed(code, only))
         }
         [next, ..] if !is_deferred => {
@@ -73,10 +93,26 @@ fn mirrored<'a>(code: &Code<'a>, array: &'a Expr) -> Option<Vec<Edit>> {
     if let Some(first) = front(code, array) {
         return Some(vec![Edit::new(first.prop.span(), format!("[{}.length - 1]", code.text(array)))]);
     }
+    if let Some(found) = operation(code, array).filter(|found| found.name.sym == "unshift") {
+        let turned = found.arguments.iter().rev().map(|one| match one.spread {
+            None => code.text(&one.expr),
+            Some(_) if code.is_fresh(&one.expr) => format!("...{}.reverse()", code.operand(&one.expr, Tightness::Atom)),
+            Some(_) => format!("...[...{}].reverse()", code.text(&one.expr)),
+        });
+        let edits = found.arguments.iter().zip(turned).map(|(place, text)| Edit::new(place.span(), text));
+        let is_plain = matches!(found.arguments, [ExprOrSpread { spread: None, .. }]);
+        let can_turn = found.arguments.iter().all(|one| {
+            (found.arguments.len() == 1 || code.is_quiet(&*one.expr))
+                && !code.mentions(&*one.expr, &ident(array).map(Ident::to_id).unwrap_or_default())
+        });
+        return (is_plain || can_turn)
+            .then(|| edits.filter(|_| !is_plain).chain([Edit::new(found.name.span, "push")]).collect());
+    }
     let Some(method) = code.call_on(array) else { return code.length_of(array).map(|_| Vec::new()) };
     let renamed = |name: &str| Some(vec![Edit::new(method.name_span, name)]);
     match (method.name, &method.arguments[..]) {
-        ("unshift", [_]) => renamed("push"),
+        // The other rule then reads the front through an index.
+        ("pop", []) => renamed("shift"),
         ("shift", []) => renamed("pop"),
         ("at", [index]) if number(index) == Some(0.0) => Some(vec![Edit::new(index.span(), "-1")]),
         ("includes", [_]) => Some(Vec::new()),

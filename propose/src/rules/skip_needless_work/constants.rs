@@ -6,7 +6,7 @@ use swc_ecma_ast::*;
 
 use super::{can_overtake, operands};
 use crate::code::shapes::*;
-use crate::code::{COSTLY, Code, Condition, Node, Shape, is_loop};
+use crate::code::{COSTLY, Code, Node, Shape, is_loop};
 use crate::patch::{END, Edit, Patch, block};
 
 struct Constant<'a, 'c> {
@@ -62,6 +62,23 @@ impl<'a> Constant<'a, '_> {
         self.uses.iter().any(|found| span.contains(found.span()))
     }
 
+    /// Whether every path through `stmt` reads it.
+    fn is_needed_by(&self, stmt: &Stmt) -> bool {
+        let in_any = |stmts: &[Stmt]| stmts.iter().any(|inner| self.is_needed_by(inner));
+        match stmt {
+            Stmt::Block(inner) => in_any(&inner.stmts),
+            Stmt::If(guard) => {
+                self.is_used_in(guard.test.span())
+                    || self.is_needed_by(&guard.cons) && guard.alt.as_ref().is_some_and(|alt| self.is_needed_by(alt))
+            }
+            Stmt::Switch(choice) => {
+                self.is_used_in(choice.discriminant.span())
+                    || choice.cases.iter().all(|case| case.cons.is_empty() || in_any(&case.cons))
+            }
+            _ => self.is_used_in(stmt.span()),
+        }
+    }
+
     fn before(&self, user: &'a Stmt) -> Patch<'a> {
         let mut patch = Patch::of([self.code.removing(self.span)]);
         patch.before(user.into(), self.code.text(&self.span));
@@ -109,24 +126,23 @@ impl<'a> Constant<'a, '_> {
                 format!("{}\n{remainder}", code.style.when(&[joined(&cheap)], &code.text(exit)))
             }
             (_, [only]) if ends_a_step => {
-                format!("{}\n{remainder}", code.style.when(&[negated(code, only)], &format!("continue{END}")))
+                format!("{}\n{remainder}", code.style.when(&[code.negation(only, &[])], &format!("continue{END}")))
             }
             _ => format!("if ({}) {}", joined(&cheap), block(&remainder)),
         };
         Some(Patch::of([code.removing(self.span), Edit::new(user.span(), text)]))
     }
 
-    /// As a function, if each of its uses is in a branch that has no `else`, as the parts of a message are.
+    /// As a function, if some path has no use for it, as with the parts of a message.
     fn on_demand(&self, declarator: &'a VarDeclarator, value: &'a Expr, stmt: &'a Stmt) -> Option<Patch<'a>> {
         let (code, name) = (self.code, declarator.name.as_ident().filter(|name| name.type_ann.is_none())?);
-        let is_rare = |found: &Node<'a>| {
-            let around: Vec<_> =
-                code.tree.ancestors(*found).take_while(|outer| !outer.span().contains(stmt.span())).collect();
-            let mut guards = around.iter().filter_map(|outer| outer.stmt()?.as_if_stmt());
-            guards.any(|guard| guard.alt.is_none() && guard.cons.span().contains(found.span()))
-                && !around.iter().any(|outer| outer.function().is_some() || outer.stmt().is_some_and(is_loop))
+        let runs_once = |found: &Node<'a>| {
+            let mut around = code.tree.ancestors(*found).take_while(|outer| !outer.span().contains(stmt.span()));
+            !around.any(|outer| outer.function().is_some() || outer.stmt().is_some_and(is_loop))
         };
-        let is_worth_it = self.uses.len() > 1 && code.cost(value) > COSTLY && self.uses.iter().all(is_rare);
+        let is_worth_it = code.cost(value) > COSTLY
+            && self.uses.iter().all(runs_once)
+            && !code.onward(stmt.into()).iter().filter_map(|later| later.stmt()).any(|later| self.is_needed_by(later));
         (is_worth_it && code.is_primitive(value)).then(|| {
             let calls = self
                 .uses
@@ -157,20 +173,5 @@ impl<'a> Constant<'a, '_> {
         let is_plain = declarator.name.is_ident() && annotation(&declarator.name).is_none();
         ((is_skipped || is_overtaken()) && is_plain && code.anchor(only) == Some(user.into()) && !is_loop(user))
             .then(|| Patch::of([code.removing(self.span), code.replacing(only, code.text(value), tightness(value))]))
-    }
-}
-
-fn negated(code: &Code, test: &Expr) -> String {
-    match Condition::all(test, false)[..] {
-        [Condition { expr, holds: true }] => code.text(expr),
-        _ => match test.as_bin().filter(|test| matches!(test.op, BinaryOp::EqEqEq | BinaryOp::NotEqEq)) {
-            Some(test) => format!(
-                "{} {} {}",
-                code.text(&test.left),
-                if test.op == BinaryOp::EqEqEq { "!==" } else { "===" },
-                code.text(&test.right)
-            ),
-            None => format!("!{}", code.operand(test, Tightness::Unary)),
-        },
     }
 }

@@ -46,7 +46,7 @@ impl Decoration {
         if code.cost(function) == 0 || !code.is_pure(function) || code.tree.inside(function).any(changes_a_key) {
             return None;
         }
-        let element = code.element_name(copied(array).unwrap_or(array), function.span());
+        let element = code.element_name(copied(code.resolved(array)).unwrap_or(array), function.span());
         let mut splitter = Splitter { code, function, variables: HashMap::new(), taken: vec![element.clone()] };
         for (side, parameter) in [first, second].into_iter().enumerate() {
             code.lambda_of(parameter, &[], function.into())?;
@@ -72,7 +72,12 @@ impl Decoration {
             let known = fields.iter().find(|(_, other)| *other == value).map(|(name, _)| name.clone());
             let name = known.unwrap_or_else(|| {
                 let called = call(expr).and_then(|(callee, _)| ident(callee)).map(|helper| helper.sym.to_string());
-                let wish = splitter.noun(expr).filter(|noun| !sides.contains(noun)).or(called).unwrap_or("key".into());
+                let is_of_one = call(expr).is_none_or(|(_, arguments)| called.is_none() || arguments.len() == 1);
+                let wish = splitter
+                    .noun(expr)
+                    .filter(|noun| is_of_one && !sides.contains(noun))
+                    .or(called)
+                    .unwrap_or("key".into());
                 let name = numbered(&wish).find(|name| !splitter.taken.contains(name)).unwrap_or_default();
                 splitter.taken.push(name.clone());
                 fields.push((name.clone(), value));

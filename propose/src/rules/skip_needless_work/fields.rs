@@ -1,0 +1,83 @@
+//! The cheap fields of the objects that a `map` makes, as expressions over what it makes them from.
+
+use faithful_translate::syntax::{bare, static_key};
+use swc_common::{Span, Spanned};
+use swc_ecma_ast::*;
+
+use crate::code::shapes::*;
+use crate::code::{COSTLY, Code, Lambda, Node, paths};
+use crate::patch::Edit;
+
+pub struct Made<'a, 'c> {
+    code: &'c Code<'a>,
+    lambda: Lambda<'a>,
+    object: &'a ObjectLit,
+    /// A name for what the object is made from.
+    pub element: String,
+}
+
+impl<'a, 'c> Made<'a, 'c> {
+    pub fn by(code: &'c Code<'a>, map: &MethodCall<'a>) -> Option<Self> {
+        let function = code.function(map.arguments.first()?)?;
+        let last = || function.block()?.stmts.last()?.as_return_stmt()?.arg.as_deref();
+        let object = bare(function.expression().or_else(last)?).as_object()?;
+        let (lambda, _) = code.lambda_over(function, 0)?;
+        let stmts = function.block().map_or(&[][..], |body| &body.stmts);
+        let element = lambda.name().map_or_else(|| code.element_name(map.receiver, map.expr.span()), str::to_string);
+        let returns = stmts.iter().flat_map(|stmt| code.exits(stmt.into())).count();
+        (returns <= 1).then_some(Self { code, lambda, object, element })
+    }
+
+    /// Edits that read from `element` the fields that the code in `span` reads from the object bound to `pattern`.
+    pub fn reads(&self, pattern: &'a Pat, element: &str, span: Span) -> Option<Vec<Edit>> {
+        let code = self.code;
+        let mut edits = Vec::new();
+        for path in paths(pattern) {
+            for found in code.uses(&path.id).iter().filter(|found| span.contains(found.span())) {
+                let (read, key) = match &path.steps[..] {
+                    [] => {
+                        let read = code.tree.user(found.expr()?).and_then(Node::expr)?;
+                        (read, static_key(&read.as_member()?.prop)?)
+                    }
+                    [key] => (found.expr()?, key.clone()),
+                    _ => return None,
+                };
+                edits.push(Edit::new(read.span(), self.field(&key, element)?));
+            }
+        }
+        Some(edits)
+    }
+
+    fn field(&self, key: &str, element: &str) -> Option<String> {
+        for property in self.object.props.iter().rev() {
+            match property.as_prop().map(|property| &**property) {
+                None => {
+                    let whole = self.lambda.parameter.as_ident()?.to_id();
+                    return is_variable(&property.as_spread()?.expr, &whole).then(|| format!("{element}.{key}"));
+                }
+                Some(Prop::Shorthand(name)) if name.sym == key => {
+                    let path = paths(self.lambda.parameter).into_iter().find(|path| path.id == name.to_id());
+                    return path
+                        .map(|path| path.from(element))
+                        .or_else(|| self.cheap(self.code.value(&name.to_id())?, element));
+                }
+                Some(Prop::Shorthand(_)) => {}
+                Some(other) => {
+                    let pair = other.as_key_value()?;
+                    if pair.key.as_ident()?.sym == key {
+                        return self.cheap(&pair.value, element);
+                    }
+                }
+            }
+        }
+        None
+    }
+
+    fn cheap(&self, value: &'a Expr, element: &str) -> Option<String> {
+        let Self { code, lambda, .. } = self;
+        let cost: usize = lambda.parts(code, value).into_iter().map(|part| code.cost(part)).sum();
+        let is_outside = |id: &Id| !code.is_declared_in(id, lambda.node.span()) && id.0 != element;
+        (cost < COSTLY && !code.is_fresh(value) && lambda.captures(code, value).iter().all(is_outside))
+            .then(|| lambda.text(code, value, element, Tightness::Atom))
+    }
+}
