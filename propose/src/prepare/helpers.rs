@@ -67,7 +67,7 @@ impl<'a, 'c> Helper<'a, 'c> {
             && !function.span().contains(callee.span());
         let is_repeated = || {
             let is_callback = code.tree.user(callee).and_then(Node::expr).and_then(method_call).is_some();
-            code.cost(function) >= COSTLY && (is_callback || !code.loops(callee).is_empty())
+            (code.cost(function) >= COSTLY || text.contains("+=")) && (is_callback || !code.loops(callee).is_empty())
         };
         (is_plain && (SIGNS.iter().any(|sign| text.contains(sign)) || is_repeated())).then_some(Self {
             code,

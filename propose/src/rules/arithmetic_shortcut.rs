@@ -5,6 +5,7 @@
 //! them is checked at run time, with the loop to fall back on.
 
 mod divisors;
+mod multiples;
 mod periods;
 mod remainders;
 mod rounds;
@@ -37,6 +38,8 @@ fn rewrite<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
             remainders::subtraction,
             strides::jump,
             rounds::dealt,
+            multiples::rounded,
+            periods::skipped,
         ];
         remainders::common_divisor(code, stmt).or_else(|| shortcuts.iter().find_map(|it| it(code, functions, stmt)))
     };
@@ -48,6 +51,7 @@ fn rewrite<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
                 .or_else(|| periods::closed(code, functions, &counter))
                 .or_else(|| series::linear(code, functions, &counter))
                 .or_else(|| series::power(code, functions, &counter))
+                .or_else(|| multiples::only(code, functions, &counter))
         })
     })
 }

@@ -75,7 +75,11 @@ fn memoise<'a>(code: &Code<'a>, function: Callable<'a>, name: &'a Ident) -> Opti
     let calls =
         own_calls(code, function, &name.to_id()).filter(|_| !function.is_async() && !function.is_generator())?;
     let (sites, body): (Vec<_>, _) = (calls.iter().map(|(site, _)| *site).collect(), body_span(function)?);
-    if !branches(code, function, &sites) || code.slice(&body).contains("arguments") || !code.is_pure(function) {
+    let is_branching = branches(code, function, &sites);
+    let is_repeated = || code.loops(sites[0]).iter().any(|outer| outer.anchor.span().contains(function.span()));
+    let mut outer_uses = code.uses(&name.to_id()).iter().filter(|found| !function.span().contains(found.span()));
+    let is_shared = is_repeated() && outer_uses.any(|found| !code.loops(*found).is_empty());
+    if !(is_branching || is_shared) || code.slice(&body).contains("arguments") || !code.is_pure(function) {
         return None;
     }
     let result =
@@ -125,6 +129,8 @@ fn memoise<'a>(code: &Code<'a>, function: Callable<'a>, name: &'a Ident) -> Opti
     // Two outer calls must not return one object.
     let home =
         shared_home(code, function, &name.to_id()).filter(|_| is_whole_key && is_primitive(&code.shapes(&result)));
+    // With one call at each level, only walks from many starts meet, as those up to a common parent do.
+    (is_branching || home.is_some() && keys.iter().all(|key| !key.is_dense)).then_some(())?;
     let visit = code.fresh("visit", body);
     let mut edits: Vec<_> = calls
         .iter()

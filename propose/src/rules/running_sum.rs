@@ -6,6 +6,7 @@
 //! `Math.max` or `Math.min` is exact from either end, and over any other stretch it is that of two spans which cover it.
 //! Invariant: entry `i` is what the original gives on the first `i` elements.
 
+mod size;
 mod sliding;
 mod stretch;
 
@@ -60,7 +61,8 @@ function NAME(spans«: Float64Array[]», start«: number», end«: number»)«: 
 }";
 
 fn rewrite<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
-    editable.nodes.iter().find_map(|&node| tabulate(code, editable, &Stretch::of(code, node)?))
+    let tabulated = editable.nodes.iter().find_map(|&node| tabulate(code, editable, &Stretch::of(code, node)?));
+    tabulated.or_else(|| editable.stmts().find_map(|stmt| size::from_bounds(code, &editable.functions, stmt)))
 }
 
 /// Whether `node` is what an earlier step left to fall back on.

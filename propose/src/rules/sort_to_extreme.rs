@@ -13,7 +13,8 @@ use itertools::Itertools;
 use swc_common::Spanned;
 use swc_ecma_ast::*;
 
-use self::order::{Key, Order};
+use self::order::Key;
+pub use self::order::Order;
 use super::filter_early_exit::allows_absence;
 use super::reads::Read;
 use super::{Editable, Rule};

@@ -5,6 +5,7 @@
 //! and again, which pays for sorting its keys once, or searches it, which pays for checking once that it is sorted.
 //! Invariant: the test fails below `low` and passes from `high` on. It is the original's test, so NaN needs no case.
 
+mod insertion;
 mod loops;
 mod steps;
 mod window;
@@ -27,11 +28,16 @@ pub const COUNTS: Rule =
 
 fn assumed<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
     let facts = Facts::of(code, &editable.functions);
-    editable.calls().find_map(|method| search(code, &facts, &from_the_back(method))).or_else(|| {
-        let ways = [loops::narrow, steps::advance, steps::neighbours];
-        let mut repeated = editable.stmts().filter(|stmt| is_loop(stmt));
-        repeated.find_map(|stmt| ways.iter().find_map(|way| way(code, &facts, stmt)))
-    })
+    editable
+        .calls()
+        .find_map(|method| {
+            insertion::insert(code, &facts, &method).or_else(|| search(code, &facts, &from_the_back(method)))
+        })
+        .or_else(|| {
+            let ways = [loops::narrow, steps::advance, steps::neighbours];
+            let mut repeated = editable.stmts().filter(|stmt| is_loop(stmt));
+            repeated.find_map(|stmt| ways.iter().find_map(|way| way(code, &facts, stmt)))
+        })
 }
 
 /// `[...xs].reverse().find(test)` as the `findLast` that it is.

@@ -40,6 +40,7 @@ fn rewrite<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
     };
     (editable.exprs().find_map(|expr| counts::count(code, expr)))
         .or_else(|| splits(code, editable))
+        .or_else(|| editable.exprs().find_map(|expr| chars::truncated(code, expr)))
         .or_else(|| editable.stmts().find_map(|it| chars::shaved(code, it).or_else(|| chars::uncopied(code, it))))
         .or_else(|| editable.calls().find_map(|call| chars::stripped(code, &call).filter(|_| is_whole_job(&call))))
 }

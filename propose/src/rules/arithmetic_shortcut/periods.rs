@@ -2,18 +2,21 @@
 
 use std::cell::Cell;
 
+use faithful_translate::syntax::bare;
 use itertools::Itertools;
 use swc_common::Spanned;
 use swc_ecma_ast::*;
 
-use super::when_whole;
-use crate::code::Code;
-use crate::code::counters::{Counter, Tally};
-use crate::code::facts::Facts;
+use super::{range_tests, when_whole};
+use crate::code::counters::{Counter, Step, Tally, guarded};
+use crate::code::facts::{Facts, ordered};
 use crate::code::shapes::*;
 use crate::code::trace::{Domain, Frame, Trace, Value};
+use crate::code::{Code, Lambda, Node};
 use crate::patch::{END, Patch};
 
+/// Names the number of periods that a loop is spared.
+const PERIODS: &str = "fullPeriods";
 const LONGEST_PERIOD: u32 = 1000;
 /// A longer period is not written out as a table.
 const LONGEST_TABLE: usize = 31;
@@ -71,11 +74,11 @@ impl<'a> Domain<'a> for Remainders {
 }
 
 /// What each remainder adds, whether that is times the counter, and the least counter for which it is so.
-fn weights<'a>(code: &Code<'a>, counter: &Counter<'a>, tally: &Tally<'a>) -> Option<(Vec<f64>, bool, f64)> {
+fn weights<'a>(code: &Code<'a>, counter: Id, tally: &Tally<'a>) -> Option<(Vec<f64>, bool, f64)> {
     let domain = Remainders { remainder: Cell::new(0), period: Cell::new(1), least: Cell::new(0.0) };
     let (trace, mut weights, mut kinds) = (Trace::new(code, &domain), Vec::new(), Vec::new());
     while domain.remainder.get() < domain.period.get() {
-        let mut frame = Frame::from([(counter.id(), Value::Symbol(0.0))]);
+        let mut frame = Frame::from([(counter.clone(), Value::Symbol(0.0))]);
         for local in &tally.lambda.locals {
             trace.bind(&local.name, trace.value(local.init.as_ref()?, &frame)?, &mut frame)?;
         }
@@ -146,11 +149,11 @@ fn closed_form(weights: &[f64], is_summed: bool) -> Option<String> {
     }
 }
 
-pub fn closed<'a>(code: &Code<'a>, functions: &[crate::code::Node<'a>], counter: &Counter<'a>) -> Option<Patch<'a>> {
+pub fn closed<'a>(code: &Code<'a>, functions: &[Node<'a>], counter: &Counter<'a>) -> Option<Patch<'a>> {
     let tally =
         Tally::of_loop(code, counter.stmt).filter(|tally| code.zeroed_before(counter.stmt, tally.total).is_some())?;
     let (end, is_inclusive) = counter.end().filter(|(end, _)| number(end).is_none())?;
-    let (weights, is_summed, least) = weights(code, counter, &tally)?;
+    let (weights, is_summed, least) = weights(code, counter.id(), &tally)?;
     let is_steady = |bound: &'a Expr| {
         code.is_quiet(bound) && ![tally.total.to_id(), counter.id()].iter().any(|id| code.mentions(bound, id))
     };
@@ -172,5 +175,44 @@ pub fn closed<'a>(code: &Code<'a>, functions: &[crate::code::Node<'a>], counter:
     let most = if is_summed { LARGEST_SUMMED_END } else { LARGEST_END };
     let ranges = [(counter.start, Some(least), None), (end, None, Some(most))];
     patch.edits.push(when_whole(code, &Facts::of(code, functions), counter.stmt, &ranges, &text)?);
+    Some(patch)
+}
+
+/// `while (left > 0) { day++; if (isWorkday(day)) left--; }` first passes all but the last of the periods that it needs.
+pub fn skipped<'a>(code: &Code<'a>, functions: &[Node<'a>], stmt: &'a Stmt) -> Option<Patch<'a>> {
+    let repeated = stmt.as_while_stmt()?;
+    let [Stmt::Expr(first), rest @ ..] = statements(&repeated.body) else { return None };
+    let walk = Step::of(&first.expr).filter(|step| step.rises && step.size.is_none())?;
+    let locals: Vec<_> = rest.iter().map_while(sole_declarator).collect();
+    let (conditions, [Stmt::Expr(only)]) = guarded(&rest[locals.len()..]) else { return None };
+    let count = Step::of(&only.expr).filter(|step| step.size.is_none() && step.id() != walk.id())?;
+    let test = bare(&repeated.test).as_bin()?;
+    let (low, high, true) = ordered(test.op, &test.left, &test.right)? else { return None };
+    let (moving, goal) = if count.rises { (low, high) } else { (high, low) };
+    let is_fixed = is_path(goal) && !code.mentions(goal, &walk.id()) && !code.mentions(goal, &count.id());
+    let lambda = Lambda { parameter: code.binding(&walk.id())?.pattern?, locals, node: stmt.into() };
+    let (weights, _, least) =
+        weights(code, walk.id(), &Tally { lambda, conditions, total: count.variable, term: None })?;
+    let (period, each) = (weights.len(), weights.iter().sum::<f64>());
+    let mut before = code.tree.inside(code.tree.parent(stmt)?);
+    let is_done = before.any(|node| matches!(node, Node::Declarator(it) if code.slice(&it.name).starts_with(PERIODS)));
+    (is_fixed && is_variable(moving, &count.id()) && !is_done).then_some(())?;
+
+    let day = code.uses(&walk.id()).iter().find(|found| stmt.span().contains(found.span()))?.expr()?;
+    let ranges = [(day, Some(least), Some(LARGEST_END)), (low, Some(0.0), None), (high, None, Some(LARGEST_END))];
+    let mut tests = range_tests(code, &Facts::of(code, functions).entering(stmt), stmt, &ranges)?;
+    tests.push(code.text(&repeated.test));
+    let name = code.fresh(PERIODS, stmt.span());
+    let left =
+        if number(low) == Some(0.0) { code.text(high) } else { format!("{} - {}", code.text(high), code.text(low)) };
+    let skip = format!(
+        "// {each} of every {period} count.\nconst {name} = Math.floor(({left} - 1) / {each}){END}\n\
+         {} += {name} * {period}{END}\n{} {}= {name} * {each}{END}",
+        walk.variable.sym,
+        count.variable.sym,
+        if count.rises { '+' } else { '-' },
+    );
+    let mut patch = Patch::default();
+    patch.before(code.anchor(stmt)?, code.style.when(&tests, &skip));
     Some(patch)
 }

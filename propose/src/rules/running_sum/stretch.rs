@@ -57,7 +57,13 @@ impl<'a> Term<'a> {
     }
 
     fn tallied(&mut self, code: &Code<'a>, tally: Tally<'a>) -> Option<()> {
-        tally.term.is_none_or(|term| code.shapes_of(bare(term)) == [Shape::Number]).then_some(())?;
+        let is_number = |term: &'a Expr| match bare(term) {
+            Expr::Bin(or) if or.op == BinaryOp::NullishCoalescing && number(&or.right).is_some() => {
+                code.shapes_of(&or.left).iter().all(|shape| matches!(shape, Shape::Number | Shape::Nullish))
+            }
+            term => code.shapes_of(term) == [Shape::Number],
+        };
+        tally.term.is_none_or(is_number).then_some(())?;
         self.then(code, tally.lambda, &tally.conditions, tally.term)?;
         self.value = self.value.take().filter(|_| tally.term.is_some());
         Some(())

@@ -30,11 +30,24 @@ fn room<'a>(code: &Code<'a>, test: &'a Expr, index: &Id) -> Option<(&'a Expr, f6
 
 /// `let i = 0; while (i < xs.length && xs[i] < probe) i++`, also downwards, or looking at the next element.
 pub fn advance<'a>(code: &Code<'a>, facts: &Facts<'a, '_>, stmt: &'a Stmt) -> Option<Patch<'a>> {
-    let walk = stmt.as_while_stmt()?;
-    let [Stmt::Expr(step)] = statements(&walk.body) else { return None };
-    let step = Step::of(&step.expr).filter(|step| step.size.is_none())?;
+    let (test, step, others) = match stmt {
+        Stmt::While(walk) => match statements(&walk.body) {
+            [others @ .., Stmt::Expr(step)] => (&walk.test, &step.expr, others),
+            _ => return None,
+        },
+        Stmt::For(ForStmt { init: None, test: Some(test), update: Some(step), body, .. }) => {
+            (test, step, statements(body))
+        }
+        _ => return None,
+    };
+    let step = Step::of(step).filter(|step| step.size.is_none())?;
     let (index, (_, first)) = (step.id(), code.set_before(stmt, step.variable)?);
-    let conditions = Condition::all(&walk.test, true);
+    let mut conditions = Condition::all(test, true);
+    for other in others.iter().filter(|other| !other.is_empty()) {
+        let exit = other.as_if_stmt().filter(|exit| exit.alt.is_none())?;
+        matches!(statements(&exit.cons), [Stmt::Break(BreakStmt { label: None, .. })]).then_some(())?;
+        conditions.extend(Condition::all(&exit.test, false));
+    }
     let (inside, conditions) = conditions.split_first().filter(|(inside, _)| inside.holds)?;
     let (array, shift) = match step.rises {
         true => room(code, inside.expr, &index).filter(|_| number(first).is_some_and(|zero| zero.to_bits() == 0))?,

@@ -69,6 +69,14 @@ impl<'a> Comparison<'a> {
     }
 }
 
+/// The key and the prefix in `key.startsWith(prefix)`.
+fn prefixed<'a>(code: &Code<'a>, lambda: &Lambda<'a>, condition: Condition<'a>) -> Option<(&'a Expr, &'a Expr)> {
+    let test = method_call(condition.expr).filter(|test| condition.holds && test.name == "startsWith")?;
+    let [prefix] = test.arguments[..] else { return None };
+    let are_text = [test.receiver, prefix].iter().all(|side| code.shapes_of(side) == [Shape::String]);
+    (are_text && !lambda.uses_element(code, prefix)).then_some((test.receiver, prefix))
+}
+
 /// Tests over [`INDEX`].
 #[derive(Default)]
 pub struct Window<'a> {
@@ -141,6 +149,23 @@ impl<'a> Window<'a> {
             let parts = lambda.parts(code, condition.expr);
             let is_harmless = |part: &Node<'a>| code.is_quiet(*part) || shift.is_some() && code.is_pure(*part);
             parts.iter().all(is_harmless).then_some(())?;
+            if let Some((key, prefix)) = prefixed(code, lambda, condition) {
+                let key = lambda.text(code, key, parameter, Tightness::Atom);
+                let order = key.strip_prefix(&element).zip(path.as_ref());
+                if order.and_then(|(steps, path)| facts.order(&format!("{path}[]{steps}"))) == Some(true) {
+                    // The words that start with a prefix stand together, from where the prefix itself would.
+                    let start = lambda.text(code, prefix, parameter, Tightness::Atom);
+                    let whole = Some(format!("{key}.startsWith({start})"));
+                    window.onward.push(Test { text: format!("{key} >= {start}"), holds: true, whole: whole.clone() });
+                    window.until.push(Test {
+                        text: format!("{key}.slice(0, {start}.length) > {start}"),
+                        holds: false,
+                        whole,
+                    });
+                    window.probes.extend(lambda.parts(code, prefix));
+                    continue;
+                }
+            }
             let sorted = Comparison::of(code, lambda, condition).filter(|test| test.is_typed(code)).and_then(|test| {
                 let key = lambda.text(code, test.key, parameter, Tightness::Unary);
                 let rest = key.strip_prefix(&written).filter(|rest| !rest.contains(INDEX))?;
@@ -155,7 +180,7 @@ impl<'a> Window<'a> {
                 None => window.has_rest = true,
             }
         }
-        let is_assumed = tests.iter().any(|(.., order)| order.is_some());
+        let is_assumed = !window.probes.is_empty() || tests.iter().any(|(.., order)| order.is_some());
         for (test, key, order) in tests {
             if is_assumed && order.is_none() {
                 window.has_rest = true;

@@ -7,10 +7,11 @@ use swc_ecma_ast::*;
 use super::counts::one_char;
 use super::helpers::*;
 use super::{Split, is_text, regex, string};
-use crate::code::Code;
 use crate::code::counters::for_of;
 use crate::code::shapes::*;
+use crate::code::{Code, Shape};
 use crate::patch::{END, Edit, Patch};
+use crate::rules::reads::Read;
 
 /// `text.split("").every(test)`, or `some`.
 pub fn tested<'a>(code: &Code<'a>, split: &Split<'a>) -> Option<Patch<'a>> {
@@ -33,6 +34,35 @@ pub fn uncopied<'a>(code: &Code<'a>, stmt: &'a Stmt) -> Option<Patch<'a>> {
     let (_, chars, _) = for_of(stmt)?;
     let text = copied(chars).filter(|text| is_text(code, text))?;
     Some(Patch::of([Edit::new(chars.span(), code.text(text))]))
+}
+
+/// `[...text]` of which only the length is used, and the first few joined again.
+pub fn truncated<'a>(code: &Code<'a>, chars: &'a Expr) -> Option<Patch<'a>> {
+    let is_spread = chars.is_array() || chars.is_call() && method_call(chars)?.name == "from";
+    let text = copied(chars).filter(|text| is_spread && is_text(code, text))?;
+    ident(text).filter(|name| !code.is_reassigned(&name.to_id()))?;
+    let (anchor, mut patch) = (code.anchor(chars)?, Patch::default());
+    let mut uses = vec![chars.into()];
+    if let Some((_, name)) = code.declared_by(chars, anchor) {
+        uses = code.uses(&name.to_id()).to_vec();
+        uses.iter().all(|found| code.loops(*found).len() == code.loops(anchor).len()).then_some(())?;
+        patch.edits.push(code.removing(anchor.span()));
+    }
+    for read in Read::all(code, &uses)? {
+        let ((wish, source), whole, more) = match read {
+            Read::Length(length) => (COUNT_CODE_POINTS, length, String::new()),
+            Read::Slice(slice, start, Some(end)) if number(start) == Some(0.0) => {
+                let join =
+                    code.call_on(slice).filter(|it| it.name == "join" && code.shapes_of(end) == [Shape::Number])?;
+                string(join.arguments.first()?).filter(String::is_empty)?;
+                (TAKE_CODE_POINTS, join.expr, format!(", {}", code.text(end)))
+            }
+            _ => return None,
+        };
+        let helper = patch.helper(code, wish, source, chars.span());
+        patch.replace(whole.span(), format!("{helper}({}{more})", code.text(text)));
+    }
+    Some(patch)
 }
 
 fn trim<'a>(code: &Code<'a>, patch: &mut Patch<'a>, is_start: bool, near: &Expr, arguments: [&str; 2]) -> String {

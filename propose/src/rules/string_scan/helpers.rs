@@ -207,3 +207,18 @@ pub const TRIM_END: Helper = (
 \treturn text.slice(0, end);
 }",
 );
+
+pub const TAKE_CODE_POINTS: Helper = (
+    "takeCodePoints",
+    "function NAME(text«: string», count«: number»)«: string» {
+\tif (count < 0) {
+\t\t// Fallback: `slice` then counts from the back.
+\t\treturn [...text].slice(0, count).join(\"\");
+\t}
+\tlet end = 0;
+\tfor (let taken = 1; taken <= count && end < text.length; taken++) {
+\t\tend += text.codePointAt(end)«!» > 0xffff ? 2 : 1;
+\t}
+\treturn text.slice(0, end);
+}",
+);

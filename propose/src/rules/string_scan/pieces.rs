@@ -7,7 +7,7 @@ use swc_ecma_ast::*;
 
 use super::Split;
 use super::helpers::{FIND_CONVERTED, FIND_LAST_PIECE, FIND_PIECE};
-use crate::code::counters::for_of;
+use crate::code::counters::{Counter, for_of};
 use crate::code::shapes::*;
 use crate::code::{Code, Node};
 use crate::patch::{END, Edit, Patch, block, indented};
@@ -103,47 +103,80 @@ fn merged<'a>(code: &Code<'a>, first: &MethodCall<'a>, second: &MethodCall<'a>) 
         .then(|| Patch::of([Edit::new(second.expr.span().with_lo(first.arguments[0].span().lo), text)]))
 }
 
-/// `for (const piece of text.split(separator))` with a way out, or over characters, or that only measures each piece.
+/// A loop that takes each piece in turn.
+struct Walk<'a> {
+    stmt: &'a Stmt,
+    body: &'a Stmt,
+    /// The counter, if it reads the array by index.
+    index: Option<&'a Ident>,
+    /// Each place that reads the piece at hand.
+    reads: Vec<Node<'a>>,
+    name: String,
+}
+
+impl<'a> Walk<'a> {
+    /// `uses` are those of the array.
+    fn of(code: &Code<'a>, uses: &[Node<'a>]) -> Option<Self> {
+        let array = uses.first()?.expr()?;
+        let stmt = code.anchor(array)?.stmt()?;
+        if let Some((pattern, _, body)) = for_of(stmt).filter(|(_, items, _)| uses.len() == 1 && same(items, array)) {
+            let name = pattern.as_ident().filter(|name| !code.is_reassigned(&name.to_id()))?;
+            let redeclared = |node: Node| matches!(node, Node::Declarator(it) if code.slice(&it.name) == &*name.sym);
+            let (reads, is_free) = (code.uses(&name.to_id()).to_vec(), !code.tree.inside(body).any(redeclared));
+            return is_free.then(|| Self { stmt, body, index: None, reads, name: name.sym.to_string() });
+        }
+        let counter = Counter::of(stmt).filter(|it| it.rises && it.array(code).is_some_and(|all| same(all, array)))?;
+        let element = |found: &Node<'a>| {
+            let user = code.tree.user(found.expr()?)?;
+            is_variable(&user.expr()?.as_member()?.prop.as_computed()?.expr, &counter.id()).then_some(user)
+        };
+        let reads = uses[1..].iter().map(element).collect::<Option<_>>()?;
+        let name = code.element_name(array, stmt.span());
+        Some(Self { stmt, body: counter.body, index: Some(counter.variable), reads, name })
+    }
+}
+
+/// A loop over the pieces that has a way out, or only measures each, or in which they are characters.
 pub fn walk<'a>(code: &Code<'a>, split: &Split<'a>) -> Option<Patch<'a>> {
-    let stmt = code.tree.user(split.expr)?.stmt()?;
-    let (pattern, _, body) = for_of(stmt)?;
-    let (mut patch, span) = (Patch::default(), stmt.span());
-    let text = split.steady_text(code, &mut patch, code.anchor(stmt)?, Node::Stmt(stmt));
-    let name = pattern.as_ident().filter(|name| {
-        let redeclared = |node: Node| matches!(node, Node::Declarator(inner) if code.slice(&inner.name) == &*name.sym);
-        name.sym != *text && !code.tree.inside(body).any(redeclared)
-    })?;
-    let declared = format!("{} {} = {text}", stmt.as_for_of()?.left.as_var_decl()?.kind, name.sym);
+    let (uses, declaration) = split.uses(code);
+    let Walk { stmt, body, index, reads, name } = Walk::of(code, &uses)?;
+    let (mut patch, span, anchor) = (Patch::default(), stmt.span(), declaration.or_else(|| code.anchor(stmt))?);
+    (code.loops(anchor).len() == code.loops(stmt).len()).then_some(())?;
+    let scope = declaration.and_then(|declaration| code.tree.parent(declaration)).unwrap_or(stmt.into());
+    let text = Some(split.steady_text(code, &mut patch, anchor, scope)).filter(|text| *text != name)?;
+    patch.edits.extend(declaration.map(|declaration| code.removing(declaration.span())));
     let old = |edits| match body {
         Stmt::Block(inner) => code.render_inside(inner.span, edits),
         _ => code.render(body.span(), edits),
     };
+    let named = || old(reads.iter().map(|read| Edit::new(read.span(), &name)).collect());
     let Some(literal) = &split.literal else {
-        let at = code.fresh("i", span);
-        let body = block(&format!("{declared}.charAt({at}){END}\n{}", old(Vec::new())));
+        let at = index.map_or_else(|| code.fresh("i", span), |index| index.sym.to_string());
+        let body = block(&format!("const {name} = {text}.charAt({at}){END}\n{}", named()));
         patch.replace(span, format!("for (let {at} = 0; {at} < {text}.length; {at}++) {body}"));
         return Some(patch);
     };
     let [start, end] = ["start", "end"].map(|wish| code.fresh(wish, span));
     let measured = |found: &Node<'a>| {
         let is_now = code.tree.enclosing_function(*found).is_none_or(|function| function.span().contains(span));
-        let length = code.length_of(found.expr().filter(|_| is_now && !code.is_reassigned(&name.to_id()))?)?;
+        let length = code.length_of(found.expr().filter(|_| is_now)?)?;
         Some(code.replacing(length, format!("{end} - {start}"), Tightness::Comparison))
     };
-    let rest = match code.uses(&name.to_id()).iter().map(measured).collect() {
+    let rest = match reads.iter().map(measured).collect() {
         Some(sizes) => old(sizes),
         None => {
             code.exits(body.into()).iter().find(|exit| !exit.is_continue_stmt())?;
-            format!("{declared}.slice({start}, {end}){END}\n{}", old(Vec::new()))
+            format!("const {name} = {text}.slice({start}, {end}){END}\n{}", named())
         }
     };
     let (separator, width) = (code.text(split.separator), literal.encode_utf16().count());
     let cut = format!(
         "{end} = {text}.indexOf({separator}, {start}){END}\nif ({end} === -1) {end} = {text}.length{END}\n{rest}"
     );
-    patch.replace(
-        span,
-        format!("for (let {start} = 0, {end} = -1; {end} < {text}.length; {start} = {end} + {width}) {}", block(&cut)),
-    );
+    let (first, next) =
+        index.map(|index| (format!("{} = 0, ", index.sym), format!("{}++, ", index.sym))).unwrap_or_default();
+    let head =
+        format!("for (let {first}{start} = 0, {end} = -1; {end} < {text}.length; {next}{start} = {end} + {width})");
+    patch.replace(span, format!("{head} {}", block(&cut)));
     Some(patch)
 }
