@@ -235,11 +235,15 @@ impl<'a, 'c> Sort<'a, 'c> {
         // After `if (sorted.length === 0) return`, the compiler knows that the first end is there.
         let is_narrowed = |expr: &'a Expr| {
             self.reads.iter().any(|read| {
-                let Read::Any(test, false) = read else { return false };
+                let &Read::Any(test, holds) = read else { return false };
+                if let Some(choice) = code.tree.user(test).and_then(|user| user.expr()?.as_cond()) {
+                    let branch = if holds { &choice.cons } else { &choice.alt };
+                    return same(&choice.test, test) && branch.span().contains(expr.span());
+                }
                 let exit = code
                     .tree
                     .user(test)
-                    .filter(|user| user.stmt().and_then(Stmt::as_if_stmt).is_some_and(|it| leaves(&it.cons)));
+                    .filter(|user| !holds && user.stmt().and_then(Stmt::as_if_stmt).is_some_and(|it| leaves(&it.cons)));
                 exit.is_some_and(|exit| code.onward(exit)[1..].contains(&code.anchor(expr).unwrap_or(exit)))
             })
         };

@@ -27,17 +27,19 @@ pub const COUNTS: Rule =
     Rule { name: NAME, why: "the keys are sorted once, and each count is a bisection", apply: counts };
 
 fn assumed<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
+    // Where nothing is assumed, only a search that is repeated pays for checking the order.
+    let is_assumed = !code.setting.assumptions.expressions.is_empty();
+    let may_pay = |node: Node<'a>| is_assumed || !code.loops(node).is_empty();
+    let calls: Vec<_> =
+        editable.calls().filter(|it| (is_assumed || it.name.starts_with("find")) && may_pay(it.expr.into())).collect();
+    let repeated: Vec<_> = editable.stmts().filter(|stmt| is_loop(stmt) && may_pay((*stmt).into())).collect();
+    (!calls.is_empty() || !repeated.is_empty()).then_some(())?;
     let facts = Facts::of(code, &editable.functions);
-    editable
-        .calls()
-        .find_map(|method| {
-            insertion::insert(code, &facts, &method).or_else(|| search(code, &facts, &from_the_back(method)))
-        })
-        .or_else(|| {
-            let ways = [loops::narrow, steps::advance, steps::neighbours];
-            let mut repeated = editable.stmts().filter(|stmt| is_loop(stmt));
-            repeated.find_map(|stmt| ways.iter().find_map(|way| way(code, &facts, stmt)))
-        })
+    let call =
+        |method| insertion::insert(code, &facts, &method).or_else(|| search(code, &facts, &from_the_back(method)));
+    let ways = [loops::narrow, steps::advance, steps::neighbours];
+    let stmt = |stmt| ways.iter().find_map(|way| way(code, &facts, stmt));
+    calls.into_iter().find_map(call).or_else(|| repeated.into_iter().find_map(stmt))
 }
 
 /// `[...xs].reverse().find(test)` as the `findLast` that it is.

@@ -6,6 +6,7 @@
 
 mod chars;
 mod counts;
+mod escapes;
 mod helpers;
 mod pieces;
 
@@ -21,8 +22,11 @@ use crate::code::shapes::*;
 use crate::code::{Code, Node, Shape};
 use crate::patch::{END, Edit, Patch};
 
-pub const RULE: Rule =
-    Rule { name: "string-scan", why: "the string is searched in place, not split into an array", apply: rewrite };
+pub const RULE: Rule = Rule {
+    name: "string-scan",
+    why: "the string is scanned in place, with no array or copy made on the way",
+    apply: rewrite,
+};
 
 struct Split<'a> {
     expr: &'a Expr,
@@ -42,7 +46,11 @@ fn rewrite<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
         .or_else(|| splits(code, editable))
         .or_else(|| editable.exprs().find_map(|expr| chars::truncated(code, expr)))
         .or_else(|| editable.stmts().find_map(|it| chars::shaved(code, it).or_else(|| chars::uncopied(code, it))))
-        .or_else(|| editable.calls().find_map(|call| chars::stripped(code, &call).filter(|_| is_whole_job(&call))))
+        .or_else(|| {
+            editable.calls().find_map(|call| {
+                chars::stripped(code, &call).or_else(|| escapes::fuse(code, call.expr)).filter(|_| is_whole_job(&call))
+            })
+        })
 }
 
 fn is_text<'a>(code: &Code<'a>, expr: &'a Expr) -> bool {

@@ -50,13 +50,14 @@ impl<'a> Polynomial<'a, '_> {
 }
 
 pub fn linear<'a>(code: &Code<'a>, functions: &[Node<'a>], counter: &Counter<'a>) -> Option<Patch<'a>> {
-    let (stmt, facts) = (counter.stmt, Facts::of(code, functions));
+    let stmt = counter.stmt;
     let tally = Tally::of_loop(code, stmt).filter(|tally| code.zeroed_before(stmt, tally.total).is_some())?;
     let term = tally.term.filter(|_| tally.conditions.is_empty())?;
     let (end, is_inclusive) = counter.end().filter(|(end, _)| number(end).is_none())?;
     let is_steady = |bound: &'a Expr| {
         code.is_quiet(bound) && ![tally.total.to_id(), counter.id()].iter().any(|id| code.mentions(bound, id))
     };
+    let facts = Facts::of(code, functions);
     let powers = || (1..=9).map(|digits| 10_f64.powi(digits));
     let is_ordered = |low, high| facts.is_ordered(low, 0.0, high, stmt.into());
     let known = |input| {
