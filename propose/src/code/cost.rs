@@ -10,13 +10,11 @@ pub const COSTLY: usize = 2;
 
 /// Functions and methods by price. Those that take a callback cost 4, and any other nothing.
 const PRICES: [(usize, &str); 3] = [
-    (
-        1,
-        "get has sqrt hypot pow exp log log2 log10 sin cos tan asin acos atan atan2 slice substring startsWith endsWith Number String",
-    ),
+    (1, "get has sqrt hypot pow exp log log2 log10 slice substring startsWith endsWith Number String"),
     (
         2,
-        "toLowerCase toUpperCase trim padStart padEnd repeat includes indexOf lastIndexOf concat parseInt parseFloat test",
+        "toLowerCase toUpperCase trim padStart padEnd repeat includes indexOf lastIndexOf concat parseInt parseFloat test \
+         sin cos tan asin acos atan atan2",
     ),
     (
         4,

@@ -220,6 +220,7 @@ impl<'a> Code<'a> {
                 _ if outer.span() == inner => false,
                 Node::Expr(Expr::Cond(choice)) => choice.test.span() != inner,
                 Node::Expr(Expr::Bin(binary)) => binary.op.may_short_circuit() && binary.left.span() != inner,
+                Node::Expr(Expr::Assign(store)) => store.op.may_short_circuit() && store.right.span() == inner,
                 Node::Expr(Expr::OptChain(_)) => outer.span().lo != inner.lo,
                 Node::Stmt(stmt) => is_loop(stmt) && !stmt.is_for_of() || stmt.is_switch(),
                 _ => false,

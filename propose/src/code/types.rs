@@ -237,6 +237,12 @@ impl<'a> Code<'a> {
                     self.infer(&binary.left, depth)
                 }
                 BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div | BinaryOp::Mod => Some("number".into()),
+                BinaryOp::NullishCoalescing => {
+                    let fallback = self.infer(&binary.right, depth)?;
+                    let mut shapes = self.shapes(&self.infer(&binary.left, depth)?);
+                    shapes.retain(|shape| *shape != Shape::Nullish);
+                    (shapes == self.shapes(&fallback)).then_some(fallback)
+                }
                 BinaryOp::LogicalAnd | BinaryOp::LogicalOr => self
                     .infer(&binary.left, depth)
                     .filter(|left| self.infer(&binary.right, depth).as_ref() == Some(left)),

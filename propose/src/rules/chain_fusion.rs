@@ -8,6 +8,7 @@ mod ends;
 mod flow;
 mod head;
 mod results;
+mod step;
 mod writer;
 
 use swc_common::Spanned;
@@ -55,7 +56,12 @@ fn is_awkward<'a>(code: &Code<'a>, source: &'a Expr, array: &'a Expr) -> bool {
 /// Fuses the first flow that has at least `results` results.
 fn fuse<'a>(code: &Code<'a>, editable: &Editable<'a>, results: usize) -> Option<Patch<'a>> {
     let walked = |expr: &'a Expr| match (method_call(expr), call(expr)) {
-        (Some(method), _) => matches!(method.name, "filter" | "map" | "flatMap" | "reduce").then_some(method.receiver),
+        (Some(method), _) if method.name == "from" => {
+            method.arguments.first().copied().filter(|first| first.is_object())
+        }
+        (Some(method), _) => {
+            matches!(method.name, "filter" | "map" | "flat" | "flatMap" | "reduce").then_some(method.receiver)
+        }
         (_, Some((_, arguments))) => {
             arguments.iter().find(|argument| argument.spread.is_some()).map(|argument| &*argument.expr)
         }
@@ -73,9 +79,10 @@ fn fuse<'a>(code: &Code<'a>, editable: &Editable<'a>, results: usize) -> Option<
             || goals.iter().all(|sink| matches!(sink.goal, Goal::Search(..)));
         let is_hidden =
             goals.iter().any(|sink| matches!(sink.goal, Goal::Array) && is_folded_by_helper(code, sink.expr));
+        let declares = flow.consumers.iter().flat_map(Consumer::steps).any(|step| step.typed.is_some());
         // One array in place of two gains little, so it is not worth an untyped variable or a broken chain.
         let is_slight =
-            matches!(goals[..], [only] if matches!(only.goal, Goal::Array) && is_awkward(code, source, only.expr));
+            matches!(goals[..], [only] if matches!(only.goal, Goal::Array) && (declares || is_awkward(code, source, only.expr)));
         // A count that is only compared can stop early, in a loop of its own.
         let is_compared = |count| code.tree.user(count).and_then(|user| comparison(user.expr()?, count)).is_some();
         let can_stop = results > 1

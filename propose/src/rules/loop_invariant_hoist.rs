@@ -7,6 +7,7 @@
 mod built;
 mod intl;
 mod per_element;
+mod per_index;
 mod placement;
 
 use faithful_translate::syntax::{Callable, bound};
@@ -28,7 +29,7 @@ fn apply<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
     let whole = work().find_map(|expr| hoist(code, expr).or_else(|| intl::hoist(code, expr)));
     whole
         .or_else(|| editable.stmts().find_map(|stmt| built::hoist(code, stmt)))
-        .or_else(|| work().find_map(|expr| per_element::hoist(code, expr)))
+        .or_else(|| work().find_map(|expr| per_element::hoist(code, expr).or_else(|| per_index::hoist(code, expr))))
 }
 
 /// Whether `expr` is a costly value that could be used again, and is not kept already.
@@ -202,7 +203,12 @@ fn name<'a>(code: &Code<'a>, expr: &'a Expr, subject: Option<String>) -> String 
         "split" => after("parts"),
         "tokenize" | "tokenise" => after("tokens"),
         "getTime" => after("time"),
-        word if matches!(word, "max" | "min") || word.ends_with("ed") || word.ends_with("ical") => before(word),
+        word if matches!(word, "max" | "min" | "sin" | "cos" | "tan")
+            || word.ends_with("ed")
+            || word.ends_with("ical") =>
+        {
+            before(word)
+        }
         word if word.starts_with("parse") => before("parsed"),
         word if word.starts_with("normali") => before("normalized"),
         word => {

@@ -8,6 +8,7 @@ mod clean_text;
 mod constants;
 mod fields;
 mod guards;
+mod sorted;
 
 use swc_common::Spanned;
 use swc_ecma_ast::*;
@@ -24,14 +25,22 @@ pub const LAZY: Rule = Rule {
     apply: |code, editable| {
         // The last first, since it may be all that needs an earlier one.
         let mut constants = editable.nodes.iter().rev().filter_map(|node| node.stmt());
-        constants.find_map(|stmt| constants::defer(code, stmt).or_else(|| guards::before_call(code, stmt)))
+        constants.find_map(|stmt| {
+            constants::defer(code, stmt)
+                .or_else(|| fields::test_without(code, stmt))
+                .or_else(|| guards::before_call(code, stmt))
+        })
     },
 };
 pub const FEWER: Rule = Rule {
     name: NAME,
     why: "elements are dropped before the costly step, not after it",
     apply: |code, editable| {
-        editable.calls().find_map(|last| chains::swap(code, &last).or_else(|| chains::map_the_slice(code, &last)))
+        editable.calls().find_map(|last| {
+            chains::swap(code, &last)
+                .or_else(|| chains::map_the_slice(code, &last))
+                .or_else(|| sorted::filter_first(code, editable, &last))
+        })
     },
 };
 pub const CLEAN: Rule = Rule {

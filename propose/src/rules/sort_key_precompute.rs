@@ -14,7 +14,7 @@ use self::keys::Decoration;
 use super::{Editable, Rule};
 use crate::code::shapes::*;
 use crate::code::{Code, Node, Shape, capitalised};
-use crate::patch::{END, Edit, Patch, block, indented};
+use crate::patch::{END, Edit, Patch, indented};
 
 pub const RULE: Rule =
     Rule { name: "sort-key-precompute", why: "each sort key is computed once, not again at every comparison", apply };
@@ -36,10 +36,10 @@ fn apply<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
         let element = &decoration.element;
         let chain = |last: &str| {
             let source = copied(sort.receiver).filter(|source| code.is_array(source)).unwrap_or(sort.receiver);
-            let calls = format!(".map({})\n.sort({})\n{last}", decoration.pairing, decoration.comparator);
+            let calls = format!(".map({})\n.sort({}){last}", decoration.pairing, decoration.comparator);
             format!("{}\n{}", code.operand(source, Tightness::Atom), indented(&calls))
         };
-        let sorted = chain(&format!(".map(({{ {element} }}) => {element})"));
+        let sorted = chain(&format!("\n.map(({{ {element} }}) => {element})"));
         if sort.name == "toSorted" || code.is_fresh(sort.receiver) {
             return Some(Patch::of([Edit::new(sort.expr.span(), sorted)]));
         }
@@ -48,9 +48,11 @@ fn apply<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
             let anchor = code
                 .anchor(sort.expr)
                 .filter(|anchor| is_path(sort.receiver) && code.runs_first(sort.expr, *anchor))?;
-            let (array, index) = (code.text(sort.receiver), code.fresh("index", sort.expr.span()));
-            let store = block(&format!("{array}[{index}] = {element}{END}"));
-            let statement = format!("{}{END}", chain(&format!(".forEach(({{ {element} }}, {index}) => {store})")));
+            let (array, pairs) = (code.text(sort.receiver), code.fresh("sorted", sort.expr.span()));
+            let refill = code
+                .style
+                .clause(&format!("for (const {{ {element} }} of {pairs})"), &format!("{array}.push({element}){END}"));
+            let statement = format!("const {pairs} = {}{END}\n{array}.length = 0{END}\n{refill}", chain(""));
             if let Some(stmt) = alone(code, &sort) {
                 return Some(Patch::of([code.replacing_statement(stmt, &statement)]));
             }

@@ -5,8 +5,8 @@
 //! has no place in the order, sends the function back to the sort.
 //! Invariant: the variable is that end of a stable sort of the elements so far, so the first of equals or the last.
 
-mod order;
-mod safety;
+pub mod order;
+pub mod safety;
 
 use faithful_translate::syntax::{Callable, bare};
 use itertools::Itertools;

@@ -1,31 +1,14 @@
 //! Follows the elements of one array through chains and named arrays, to the results that are made of them.
 
-use faithful_translate::syntax::{Callable, bare, bound};
+use faithful_translate::syntax::{Callable, bare};
 use swc_common::Spanned;
 use swc_ecma_ast::*;
 
 use super::ends::{extreme, has_an_element, plain_sink};
-use super::head::dictionary;
+use super::head::{dictionary, generated};
+use super::step::Step;
 use crate::code::shapes::*;
-use crate::code::{Code, Node, Shape, paths};
-
-/// A callback whose code can stand in a loop.
-#[derive(Clone)]
-pub struct Step<'a> {
-    pub callback: &'a Expr,
-    /// `None` for the name of a function.
-    pub inline: Option<Inline<'a>>,
-    /// The parameter for the element's position, if it is used.
-    pub index: Option<&'a Ident>,
-    pub may_throw: bool,
-}
-
-#[derive(Clone)]
-pub struct Inline<'a> {
-    pub function: Callable<'a>,
-    pub statements: &'a [Stmt],
-    pub result: Option<&'a Expr>,
-}
+use crate::code::{Code, Node, Shape};
 
 #[derive(Clone)]
 pub enum Goal<'a> {
@@ -62,6 +45,8 @@ pub enum Consumer<'a> {
     Map(Step<'a>, Vec<Self>),
     /// The callback, and what takes the elements of its result's own source.
     FlatMap(Step<'a>, Option<&'a Expr>, Vec<Self>),
+    /// `flat()`, of a list of lists.
+    Flat(Vec<Self>),
     Sink(Sink<'a>),
 }
 
@@ -92,6 +77,7 @@ impl<'a> Consumer<'a> {
             Self::Sink(Sink { goal: Goal::Reduce(step, _) | Goal::Search(_, step) | Goal::Each(step), .. }) => {
                 (Some(step), &[])
             }
+            Self::Flat(next) => (None, next),
             Self::Sink(_) => (None, &[]),
         }
     }
@@ -115,58 +101,16 @@ impl<'a> Consumer<'a> {
             self.parts().1,
             [] | [Self::Sink(Sink { goal: Goal::Array | Goal::Set | Goal::Map | Goal::Object, .. })]
         );
-        !is_kept || matches!(self, Self::FlatMap(..))
+        !is_kept || matches!(self, Self::FlatMap(..) | Self::Flat(_))
     }
 }
 
-impl<'a> Step<'a> {
-    /// A callback that uses no more than its first `arity` arguments, and the index if it is written in place.
-    fn of(code: &Code<'a>, callback: &'a Expr, arity: usize) -> Option<Self> {
-        let may_throw = !code.is_skippable(callback);
-        if may_throw && !code.is_pure(code.function(callback)?) {
-            return None;
-        }
-        if Callable::of(callback).is_none() {
-            let is_short = |named: Callable| {
-                named.parameters().len() <= arity && !named.parameters().iter().any(|one| one.is_rest())
-            };
-            let fits = matches!(global_name(callback), Some("Boolean" | "String" | "Number"))
-                || code.function(callback).is_some_and(is_short);
-            return fits.then_some(Self { callback, inline: None, index: None, may_throw });
-        }
-        Self::inlined(code, callback, arity, true).map(|step| Self { may_throw, ..step })
-    }
-
-    /// A callback that is written in place, and returns nowhere but at its end.
-    fn inlined(code: &Code<'a>, callback: &'a Expr, arity: usize, needs_result: bool) -> Option<Self> {
-        let function = Callable::of(callback)?;
-        let all = function.block().map_or(&[][..], |body| &body.stmts);
-        let (statements, result) = match all.split_last() {
-            Some((Stmt::Return(last), before)) => (before, last.arg.as_deref()),
-            _ => (all, function.expression()),
-        };
-        if needs_result && result.is_none() {
-            return None;
-        }
-        let is_plain = function.parameters().into_iter().enumerate().all(|(at, parameter)| {
-            let names = bound(parameter);
-            let exact = paths(parameter).into_iter().filter(|path| path.is_exact && !code.is_reassigned(&path.id));
-            if at <= arity {
-                exact.count() == names.len()
-            } else {
-                names.iter().all(|name| code.uses(&name.to_id()).is_empty())
-            }
-        });
-        let index = function.parameters().get(arity).and_then(|index| Some(&index.as_ident()?.id));
-        let index = index.filter(|index| !code.uses(&index.to_id()).is_empty());
-        let runs_through = statements.iter().all(|stmt| code.exits(stmt.into()).is_empty());
-        (is_plain && runs_through && !function.is_async() && !function.is_generator()).then_some(Self {
-            callback,
-            inline: Some(Inline { function, statements, result }),
-            index,
-            may_throw: false,
-        })
-    }
+/// The call that takes the elements of `array`. `Array.from({ length }, make)` counts as a `map` of that object.
+fn step_on<'a>(code: &Code<'a>, array: &'a Expr) -> Option<MethodCall<'a>> {
+    code.call_on(array).or_else(|| {
+        let (from, _) = generated(code, array)?;
+        Some(MethodCall { name: "map", receiver: array, arguments: from.arguments[1..].to_vec(), ..from })
+    })
 }
 
 /// Whether `undefined` can stand for "no element yet" in this `reduce`.
@@ -183,8 +127,7 @@ fn is_list<'a>(code: &Code<'a>, source: &'a Expr) -> bool {
 impl<'a> Flow<'a> {
     pub fn from(code: &Code<'a>, source: &'a Expr) -> Option<Self> {
         // Most calls stand alone, which this tells without a look at their callbacks.
-        let is_chained = code
-            .call_on(source)
+        let is_chained = step_on(code, source)
             .is_some_and(|method| method.name == "flatMap" || method.name != "reduce" && is_walked(code, method.expr));
         if !is_chained
             && !ident(source).is_some_and(|name| {
@@ -226,7 +169,7 @@ impl<'a> Flow<'a> {
         merge_twins(code, &mut flow.consumers, &mut flow.twins);
         let mut sinks = flow.consumers.iter().flat_map(Consumer::sinks);
         let shows = flow.throws && sinks.any(|sink| sink.is_exclusive() || matches!(sink.goal, Goal::Search(..)));
-        (!shows && is_list(code, source)).then_some(flow)
+        (!shows && (is_list(code, source) || generated(code, source).is_some())).then_some(flow)
     }
 
     /// Whether `parts` of the code at `site` give the same if they run before the anchor instead.
@@ -260,7 +203,7 @@ impl<'a> Flow<'a> {
 
     /// What the code around `array` does with its elements, if a loop can do that.
     fn consumer(&mut self, code: &Code<'a>, array: &'a Expr) -> Option<Consumer<'a>> {
-        let Some(method) = code.call_on(array) else {
+        let Some(method) = step_on(code, array) else {
             let sink = plain_sink(code, array)?;
             let seed = if let Goal::Extreme(_, seed) = sink.goal { seed } else { None };
             let is_own_loop = !matches!(sink.goal, Goal::Loop(_)) || code.anchor(array) == Some(self.anchor);
@@ -275,14 +218,21 @@ impl<'a> Flow<'a> {
                 && !code.disturbs(&[callback.into()], &[array.into(), self.source.into()], &[]);
             return Step::inlined(code, callback, 1, false).filter(|_| is_apart).map(|step| sink(Goal::Each(step)));
         }
+        if method.name == "flat" && method.arguments.is_empty() && !method.is_optional {
+            let inner = code.shapes(&code.element_type(array)?);
+            let is_nested = inner.iter().all(|shape| matches!(shape, Shape::Array(_)));
+            return (is_nested && self.is_ready(code, array, &[]))
+                .then(|| Consumer::Flat(self.consumers_of(code, method.expr)));
+        }
         let arity = match (method.name, &method.arguments[..]) {
             ("filter" | "map" | "flatMap" | "some" | "every" | "find", [_]) if !method.is_optional => 1,
             ("reduce", [_, seed]) if !method.is_optional && code.is_quiet(*seed) => 2,
             ("reduce", [_]) if !method.is_optional && can_start(code, method.expr) && has_an_element(code, array) => 2,
             _ => return None,
         };
-        let step =
-            Step::of(code, method.arguments[0], arity).filter(|_| self.is_ready(code, array, &method.arguments))?;
+        let step = Step::of(code, method.arguments[0], arity)
+            .or_else(|| Step::named(code, &method))
+            .filter(|_| self.is_ready(code, array, &method.arguments))?;
         if step.may_throw && !self.can_throw_in(&method) {
             return None;
         }
@@ -324,7 +274,7 @@ impl<'a> Flow<'a> {
 fn merge_twins<'a>(code: &Code<'a>, consumers: &mut Vec<Consumer<'a>>, twins: &mut Vec<[&'a Expr; 2]>) {
     let mut seen = Vec::<&Expr>::new();
     consumers.retain_mut(|consumer| match consumer {
-        Consumer::Filter(_, next) | Consumer::Map(_, next) | Consumer::FlatMap(_, _, next) => {
+        Consumer::Filter(_, next) | Consumer::Map(_, next) | Consumer::FlatMap(_, _, next) | Consumer::Flat(next) => {
             merge_twins(code, next, twins);
             true
         }

@@ -1,9 +1,10 @@
 //! The head of a fused loop, which walks what its source is made from if that saves a copy.
 
-use faithful_translate::syntax::bound;
+use faithful_translate::syntax::{Callable, bound};
 use swc_ecma_ast::*;
 
-use super::flow::{Consumer, Goal, Sink, Step};
+use super::flow::{Consumer, Goal, Sink};
+use super::step::Step;
 use super::writer::{Value, Writer};
 use crate::code::shapes::*;
 use crate::code::{Code, singular};
@@ -16,6 +17,31 @@ pub fn dictionary<'a>(code: &Code<'a>, source: &'a Expr) -> Option<&'a Expr> {
     let object = *entries?.arguments.first().filter(|object| is_path(object))?;
     let written = code.type_of(object)?;
     (written.starts_with("Record<string,") || written.starts_with("{ [")).then_some(object)
+}
+
+/// `Array.from(source, (_, i) => …)` and its length, if `source` is `{ length }` and that is surely a whole number.
+pub fn generated<'a>(code: &Code<'a>, source: &'a Expr) -> Option<(MethodCall<'a>, &'a Expr)> {
+    let [only] = &source.as_object()?.props[..] else { return None };
+    let pair =
+        only.as_prop()?.as_key_value().filter(|pair| pair.key.as_ident().is_some_and(|key| key.sym == "length"))?;
+    let from = method_call(code.tree.user(source)?.expr()?)
+        .filter(|from| from.name == "from" && global_name(from.receiver) == Some("Array"))?;
+    let ignored = bound(Callable::of(from.arguments.get(1)?)?.parameters().first()?);
+    let is_count = is_whole(code, &pair.value) && ignored.iter().all(|name| code.uses(&name.to_id()).is_empty());
+    is_count.then_some((from, &pair.value))
+}
+
+/// Lengths and small constants, added and subtracted.
+fn is_whole<'a>(code: &Code<'a>, expr: &'a Expr) -> bool {
+    match expr.as_bin() {
+        Some(sum) => {
+            matches!(sum.op, BinaryOp::Add | BinaryOp::Sub) && is_whole(code, &sum.left) && is_whole(code, &sum.right)
+        }
+        None => {
+            field_of(expr, "length").is_some_and(|array| is_path(array) && code.is_array(array))
+                || number(code.resolved(expr)).is_some_and(|count| count.fract() == 0.0 && count.abs() < 1e9)
+        }
+    }
 }
 
 /// The parameter in which a consumer's own code gets the element.
@@ -78,7 +104,10 @@ impl<'a> Writer<'a, '_> {
         let index = counted.and_then(|step| step.index).map(|index| self.claim(&index.sym));
         let object = source.and_then(|source| dictionary(code, source));
         let mut lines = Vec::new();
-        let (head, element) = if let Some(object) = object.filter(|_| index.is_none() && take_apart(consumers, 2)) {
+        let (head, element) = if let Some((_, length)) = source.and_then(|source| generated(code, source)) {
+            let at = index.clone().unwrap_or_else(|| self.claim("i"));
+            (format!("let {at} = 0; {at} < {}; {at}++", self.value(length).0), ("undefined".into(), Tightness::Atom))
+        } else if let Some(object) = object.filter(|_| index.is_none() && take_apart(consumers, 2)) {
             let [key, value] = [(0, "key"), (1, "value")]
                 .map(|(at, wish)| self.claim(&wished_part(consumers, at).unwrap_or_else(|| wish.into())));
             let object = self.value(object).0;

@@ -6,7 +6,8 @@ use swc_common::Spanned;
 use swc_ecma_ast::*;
 use swc_ecma_visit::VisitWith;
 
-use super::flow::{Consumer, Flow, Goal, Sink, Step};
+use super::flow::{Consumer, Flow, Goal, Sink};
+use super::step::Step;
 use super::writer::{Value, Writer, breaks};
 use crate::code::shapes::*;
 use crate::code::{Code, Shape, array_of, capitalised, numbered, paths, singular};

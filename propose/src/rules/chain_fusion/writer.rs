@@ -9,9 +9,10 @@ use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
 use swc_ecma_visit::VisitWith;
 
-use super::flow::{Consumer, Flow, Goal, Sink, Step};
+use super::flow::{Consumer, Flow, Goal, Sink};
 use super::head::{take_apart, wished, wished_part};
 use super::results::{declaration, field, starts_absent};
+use super::step::Step;
 use crate::code::shapes::*;
 use crate::code::{Code, Node, numbered, paths};
 use crate::patch::{END, Edit, Patch};
@@ -37,6 +38,8 @@ pub struct Writer<'a, 'c> {
     inner: Option<Span>,
     /// For the callbacks that look at their index after a filter, the variable that counts their elements.
     counters: Vec<(Span, String)>,
+    /// The names of the callbacks that are declared before the loop.
+    functions: HashMap<Span, String>,
     /// The parts of the tuples that are never built, by their text.
     tuples: HashMap<String, Vec<Value>>,
 }
@@ -58,6 +61,7 @@ pub fn write<'a>(code: &Code<'a>, flow: &Flow<'a>) -> Option<Patch<'a>> {
         position: None,
         inner: None,
         counters: Vec::new(),
+        functions: HashMap::new(),
         tuples: HashMap::new(),
     };
     let mut patch = Patch::default();
@@ -96,6 +100,13 @@ pub fn write<'a>(code: &Code<'a>, flow: &Flow<'a>) -> Option<Patch<'a>> {
         writer.claimed.push(name.clone());
         writer.results.insert(sink.expr.span(), name);
     }
+    for step in flow.consumers.iter().flat_map(Consumer::steps) {
+        let Some(text) = &step.typed else { continue };
+        let is_filter = code.iteration(code.function(step.callback)?)?.name == "filter";
+        let name = writer.claim(&code.fresh(if is_filter { "keep" } else { "convert" }, step.callback.span()));
+        lines.push(format!("const {name} = {text}{END}"));
+        writer.functions.insert(step.callback.span(), name);
+    }
     let source = copied(flow.source).unwrap_or(flow.source);
     let text = (code.compact(source, Tightness::Loose), tightness(source.unwrap_parens()));
     let body = writer.each(text, Some(source), &flow.consumers)?;
@@ -115,7 +126,7 @@ fn plain_elements(array: &ArrayLit) -> Option<Vec<&Expr>> {
 }
 
 fn is_nested(consumer: &Consumer) -> bool {
-    matches!(consumer, Consumer::FlatMap(..)) || consumer.parts().1.iter().any(is_nested)
+    matches!(consumer, Consumer::FlatMap(..) | Consumer::Flat(_)) || consumer.parts().1.iter().any(is_nested)
 }
 
 pub fn breaks<'a>(code: &Code<'a>, scan: &'a ForOfStmt) -> impl Iterator<Item = &'a Stmt> {
@@ -147,7 +158,7 @@ fn reserved<'a>(code: &Code<'a>, flow: &Flow<'a>) -> HashSet<String> {
     let mut names = HashSet::new();
     let mut note =
         EachIdent(|found: &Ident| names.extend((!renamed.contains(&found.to_id())).then(|| found.sym.to_string())));
-    steps.iter().for_each(|step| step.callback.visit_with(&mut note));
+    steps.iter().filter(|step| step.typed.is_none()).for_each(|step| step.callback.visit_with(&mut note));
     scans.iter().for_each(|scan| scan.body.visit_with(&mut note));
     names.extend(code.free_variables(flow.source).into_iter().map(|id| id.0.to_string()));
     names
@@ -184,7 +195,7 @@ impl<'a> Writer<'a, '_> {
         }
         // A count that would have to start again with each inner loop.
         let span = step.callback.span();
-        if self.code.tree.ancestors(step.callback).any(|outer| self.inner == Some(outer.span())) {
+        if self.inner.is_some_and(|inner| inner.contains(span)) {
             return None;
         }
         let known = self.counters.iter().find(|(own, _)| *own == span).map(|(_, counter)| counter.clone());
@@ -225,7 +236,8 @@ impl<'a> Writer<'a, '_> {
         let code = self.code;
         let Some(inline) = &step.inline else {
             let list: Vec<_> = arguments.iter().map(|(text, _)| text.as_str()).collect();
-            return Some((format!("{}({})", code.text(step.callback), list.join(", ")), Tightness::Atom));
+            let name = self.functions.get(&step.callback.span()).cloned().unwrap_or_else(|| code.text(step.callback));
+            return Some((format!("{name}({})", list.join(", ")), Tightness::Atom));
         };
         for (parameter, &argument) in inline.function.parameters().into_iter().zip(arguments) {
             let parts: Vec<_> =
@@ -347,6 +359,11 @@ impl<'a> Writer<'a, '_> {
                         Some(source) => self.spread(source, next, lines)?,
                         None => lines.push(self.each(whole, None, next)?),
                     }
+                    (self.position, self.inner) = outer;
+                }
+                Consumer::Flat(next) => {
+                    let outer = (self.position.take(), self.inner.replace(Span::default()));
+                    lines.push(self.each(value.clone(), None, next)?);
                     (self.position, self.inner) = outer;
                 }
                 Consumer::Sink(sink) => self.finish(sink, value, lines)?,

@@ -300,7 +300,8 @@ impl<'a> Queue<'a, '_> {
                     let has = if is_compared { Tightness::Unary } else { Tightness::Comparison };
                     code.replacing(length, format!("{array}.length - {head}"), has)
                 }
-                Use::Front(span) => Edit::new(span, format!("{array}[{head}]")),
+                Use::At(span, 0.0) => Edit::new(span, format!("{array}[{head}]")),
+                Use::At(span, at) => Edit::new(span, format!("{array}[{head} + {at}]")),
                 Use::Push => continue,
                 Use::Kept => return None,
                 Use::Shift(call) => {
@@ -318,9 +319,10 @@ impl<'a> Queue<'a, '_> {
                         ),
                     }
                 }
-                Use::Take(call, count) => {
-                    Edit::new(call.span(), format!("{array}.slice({head}, ({}))", moved(size(count, false)?)))
-                }
+                Use::Take(call, count) => match code.tree.user(call).and_then(Node::stmt) {
+                    Some(Stmt::Expr(_)) => Edit::new(call.span(), moved(size(count, false)?)),
+                    _ => Edit::new(call.span(), format!("{array}.slice({head}, ({}))", moved(size(count, false)?))),
+                },
                 Use::Peek(call, count) => {
                     Edit::new(call.span(), format!("{array}.slice({head}, {head} + {})", size(count, true)?))
                 }

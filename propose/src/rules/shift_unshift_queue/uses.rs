@@ -3,7 +3,7 @@
 use swc_common::Span;
 use swc_ecma_ast::*;
 
-use super::{front, operation};
+use super::operation;
 use crate::code::shapes::*;
 use crate::code::{Code, Node};
 
@@ -12,7 +12,8 @@ pub enum Use<'a> {
     /// Whether it has an element, or (`false`) none.
     Any(&'a Expr, bool),
     Length(&'a Expr),
-    Front(Span),
+    /// The element at a constant position.
+    At(Span, f64),
     Push,
     Shift(&'a Expr),
     /// `splice(0, count)`
@@ -42,8 +43,9 @@ impl<'a> Use<'a> {
                 None => Self::Length(length),
             });
         }
-        if let Some(first) = front(code, array) {
-            return code.tree.user(array)?.expr().map(|_| Self::Front(first.span));
+        let read = code.tree.user(array)?.expr().and_then(Expr::as_member).filter(|read| same(&read.obj, array));
+        if let Some((read, at)) = read.and_then(|read| Some((read, number(&read.prop.as_computed()?.expr)?))) {
+            return (at >= 0.0).then_some(Self::At(read.span, at));
         }
         let method = code.call_on(array);
         let alone = |call| code.tree.user(call)?.stmt().filter(|stmt| stmt.is_expr());

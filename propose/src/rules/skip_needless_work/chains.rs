@@ -56,7 +56,8 @@ pub fn swap<'a>(code: &Code<'a>, last: &MethodCall<'a>) -> Option<Patch<'a>> {
             let is_cheap = is_elementwise(code, test, 1) && can_overtake(code, sole_result(code.function(test)?)?, &[]);
             (is_cheap && !is_guard).then(|| swapped(code.text(&own(last))))
         }
-        ("map", "filter") if is_costly() => {
+        // Fusion does better for `find`, where it can see the object being made.
+        ("map", "filter" | "find") if is_costly() && (last.name == "filter" || Callable::of(callback).is_none()) => {
             let (made, (lambda, test)) = (Made::by(code, &first)?, code.lambda(last.arguments.first()?)?);
             let (mut early, mut rest) = (Vec::new(), Vec::new());
             for operand in operands(test, BinaryOp::LogicalAnd) {
@@ -71,7 +72,9 @@ pub fn swap<'a>(code: &Code<'a>, last: &MethodCall<'a>) -> Option<Patch<'a>> {
             }
             let filter = format!("filter({} {})", code.style.arrow(&made.element), early.join(" && "));
             Some(if rest.is_empty() {
-                swapped(filter)
+                let mut patch = swapped(filter);
+                patch.edits.extend((last.name == "find").then(|| Edit::new(last.expr.span().shrink_to_hi(), ".at(0)")));
+                patch
             } else {
                 Patch::of([
                     Edit::new(first.name_span.shrink_to_lo(), filter + joint(code, &first)),

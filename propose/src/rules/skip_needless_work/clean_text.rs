@@ -1,4 +1,4 @@
-//! A run of `replace` calls is skipped when one search shows that none of their patterns is in the text.
+//! A run of three or more `replace` calls is skipped when one search shows that none of their patterns is in the text.
 //!
 //! The first call then returns the text itself, so the second sees the same text, and so on.
 
@@ -52,7 +52,7 @@ pub fn test_first<'a>(code: &Code<'a>, last: &MethodCall<'a>) -> Option<Patch<'a
         text = receiver;
     }
     let goes_on = || code.call_on(last.expr).is_some_and(|next| pattern(code, &next).is_some());
-    if patterns.len() < 2 || !is_path(text) || goes_on() || code.shapes_of(bare(text)) != [Shape::String] {
+    if patterns.len() < 3 || !is_path(text) || goes_on() || code.shapes_of(bare(text)) != [Shape::String] {
         return None;
     }
     let (characters, longer): (Vec<_>, Vec<_>) = patterns.into_iter().partition(|one| is_character(one));

@@ -163,10 +163,13 @@ impl<'a> Constant<'a, '_> {
         });
         // A cheap operand after it can then go first.
         let is_overtaken = || {
-            let chain = code.tree.parent(only).and_then(|parent| parent.expr()?.as_bin());
-            chain.is_some_and(|chain| {
+            let mut around = code.tree.ancestors(only).map_while(Node::expr);
+            let is_test = |outer: &&Expr| outer.is_paren() || outer.is_unary() || comparison(outer, outer).is_some();
+            let is_boolean = code.shapes_of(only) == [Shape::Boolean]
+                || code.tree.parent(only).and_then(Node::expr).is_some_and(|outer| is_test(&outer));
+            around.find(|outer| !is_test(outer)).and_then(Expr::as_bin).is_some_and(|chain| {
                 matches!(chain.op, BinaryOp::LogicalAnd | BinaryOp::LogicalOr)
-                    && code.shapes_of(only) == [Shape::Boolean]
+                    && is_boolean
                     && can_overtake(code, &chain.right, &[])
             })
         };

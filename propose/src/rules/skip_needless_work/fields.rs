@@ -1,12 +1,14 @@
-//! The cheap fields of the objects that a `map` makes, as expressions over what it makes them from.
+//! The cheap fields of a costly object, as expressions over what it is made from.
 
 use faithful_translate::syntax::{bare, static_key};
 use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
 
+use super::can_overtake;
+use crate::code::facts::leaves;
 use crate::code::shapes::*;
 use crate::code::{COSTLY, Code, Lambda, Node, paths};
-use crate::patch::Edit;
+use crate::patch::{Edit, Patch};
 
 pub struct Made<'a, 'c> {
     code: &'c Code<'a>,
@@ -80,4 +82,31 @@ impl<'a, 'c> Made<'a, 'c> {
         (cost < COSTLY && !code.is_fresh(value) && lambda.captures(code, value).iter().all(is_outside))
             .then(|| lambda.text(code, value, element, Tightness::Atom))
     }
+}
+
+/// In `const row = { size: file.size, text: costly }; if (row.size > 0) …`, tests `file.size`, so that `row` can wait.
+pub fn test_without<'a>(code: &Code<'a>, stmt: &'a Stmt) -> Option<Patch<'a>> {
+    let id = sole_declarator(stmt)?.name.as_ident()?.to_id();
+    let value = code.value(&id).filter(|value| value.is_object() && code.cost(*value) >= COSTLY)?;
+    let next = code.onward(stmt.into()).get(1)?.stmt()?;
+    let guard = next.as_if_stmt().filter(|guard| guard.alt.is_none())?;
+    let uses = code.uses(&id);
+    let can_wait = uses.iter().all(|found| guard.span.contains(found.span()))
+        || leaves(&guard.cons) && !code.mentions(&*guard.cons, &id);
+    let edit = |found: &Node<'a>| {
+        let read = code.tree.user(found.expr()?)?.expr()?;
+        let key = static_key(&read.as_member()?.prop)?;
+        let mut pairs = value.as_object()?.props.iter().rev().map_while(|property| property.as_prop());
+        let own = pairs.find_map(|property| match &**property {
+            Prop::Shorthand(name) => (name.sym == key).then(|| Some((key.clone(), Tightness::Atom))),
+            Prop::KeyValue(KeyValueProp { key: PropName::Ident(name), value }) => (name.sym == key).then(|| {
+                (can_overtake(code, value, &[]) && !code.is_fresh(value)).then(|| (code.text(value), tightness(value)))
+            }),
+            _ => Some(None),
+        });
+        own.flatten().map(|(text, has)| code.replacing(read, text, has))
+    };
+    let tested = uses.iter().filter(|found| guard.test.span().contains(found.span()));
+    let edits: Vec<_> = tested.map(edit).collect::<Option<_>>()?;
+    (can_wait && !edits.is_empty() && code.is_optional(value) && code.is_pure(&*guard.test)).then(|| Patch::of(edits))
 }

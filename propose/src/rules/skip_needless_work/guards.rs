@@ -64,7 +64,7 @@ pub fn before_call<'a>(code: &Code<'a>, stmt: &'a Stmt) -> Option<Patch<'a>> {
     let (test, parameters) = (&*opening.test, helper.parameters());
     let given = |id: &Id| {
         let at = parameters.iter().position(|one| one.as_ident().is_some_and(|name| name.to_id() == *id))?;
-        arguments.get(at).copied().filter(|argument| is_path(argument))
+        arguments.get(at).copied().filter(|argument| can_overtake(code, argument, &[]))
     };
     let is_visible = |id: &Id| {
         let mut around = code.tree.ancestors(stmt).last().into_iter().flat_map(|outer| code.tree.inside(outer));
@@ -77,7 +77,9 @@ pub fn before_call<'a>(code: &Code<'a>, stmt: &'a Stmt) -> Option<Patch<'a>> {
         && parameters.iter().all(|parameter| parameter.is_ident())
         && can_overtake(code, test, &[])
         && code.free_variables(test).iter().all(|id| given(id).is_some() || is_visible(id));
-    let edits = code.substitutions(test.into(), |name| Some((code.text(given(&name.to_id())?), Tightness::Atom)));
+    let edits = code.substitutions(test.into(), |name| {
+        given(&name.to_id()).map(|argument| (code.text(argument), tightness(argument)))
+    });
     let wanted = if leaves { code.negation(test, &edits) } else { code.render(test.span(), edits) };
     let mut around = code.tree.ancestors(stmt).filter_map(|outer| outer.stmt()?.as_if_stmt());
     (is_needless && !around.any(|outer| code.text(&outer.test) == wanted))

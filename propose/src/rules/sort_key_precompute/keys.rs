@@ -72,7 +72,10 @@ impl Decoration {
             let known = fields.iter().find(|(_, other)| *other == value).map(|(name, _)| name.clone());
             let name = known.unwrap_or_else(|| {
                 let called = call(expr).and_then(|(callee, _)| ident(callee)).map(|helper| helper.sym.to_string());
-                let is_of_one = call(expr).is_none_or(|(_, arguments)| called.is_none() || arguments.len() == 1);
+                let is_of_one = call(expr).is_none_or(|(_, arguments)| {
+                    called.is_none()
+                        || matches!(arguments, [only] if access(&only.expr).is_none_or(|read| read.prop.is_ident()))
+                });
                 let wish = splitter
                     .noun(expr)
                     .filter(|noun| is_of_one && !sides.contains(noun))
