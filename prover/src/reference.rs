@@ -6,39 +6,47 @@ use itertools::Itertools;
 
 use crate::library;
 
-/// The semantics whole, the tactics, and the statements of the lemmas that speak only of what `texts` mention.
+/// The semantics whole, the tactics, and the statements of the lemmas about those operations that `texts` mention.
 pub fn reference(texts: &[&str]) -> String {
     let sources = library::sources();
     let (semantics, rest): (Vec<_>, Vec<_>) = sources.iter().partition(|(path, _)| path.starts_with("Js/Semantics"));
-    let rest = rest.iter().filter(|(path, _)| !path.ends_with("Wire.lean")).map(|(_, text)| declarations(text));
-    let rest = rest.collect_vec();
-    let meanings = semantics.iter().flat_map(|(_, text)| declarations(text)).collect_vec();
-    let defined: BTreeSet<&str> =
-        meanings.iter().chain(rest.iter().flatten()).filter_map(Declaration::defines).collect();
+    let files = rest.iter().filter(|(path, _)| !path.ends_with("Wire.lean")).map(|(_, text)| declarations(text));
+    let (files, meanings) =
+        (files.collect_vec(), semantics.iter().flat_map(|(_, text)| declarations(text)).collect_vec());
 
     let mentioned: BTreeSet<&str> = texts.iter().flat_map(|text| words(text)).collect();
-    let mut known = mentioned.clone();
-    // Lemmas about a definition are stated in the terms that it is made of.
-    let used = meanings.iter().chain(rest.iter().flatten());
-    known.extend(
-        used.filter(|it| it.defines().is_some_and(|name| mentioned.contains(name))).flat_map(|it| words(it.code)),
-    );
-    let is_wanted = |it: &&Declaration| match it.keyword() {
-        "theorem" => {
-            mentioned.contains(it.name())
-                || words(it.statement()).all(|word| known.contains(word) || !defined.contains(word))
+    let known = with_definitions(mentioned.clone(), &meanings);
+    let unused: BTreeSet<&str> =
+        meanings.iter().filter_map(Declaration::defines).filter(|it| !known.contains(it)).collect();
+    let is_relevant = |it: &Declaration| {
+        it.keyword() == "theorem"
+            && (mentioned.contains(it.name()) || !words(it.statement()).any(|it| unused.contains(it)))
+    };
+    let stated = files.iter().flatten().filter(|it| is_relevant(it)).flat_map(|it| words(it.statement()));
+    let needed = with_definitions(stated.chain(mentioned.iter().copied()).collect(), files.iter().flatten());
+
+    let mut shown: Vec<String> = vec![];
+    for it in files.iter().flatten() {
+        let is_frame = ["macro", "macro_rules", "syntax", "namespace", "end", "variable"].contains(&it.keyword());
+        let closes_nothing =
+            it.keyword() == "end" && shown.pop_if(|last| *last == it.code.replacen("end", "namespace", 1)).is_some();
+        if !closes_nothing && (is_frame || is_relevant(it) || it.defines().is_some_and(|name| needed.contains(name))) {
+            shown.push(it.shown());
         }
-        "def" | "abbrev" | "structure" => known.contains(it.name()),
-        keyword => ["macro", "macro_rules", "syntax", "namespace", "end", "variable"].contains(&keyword),
-    };
-    let file = |all: &Vec<Declaration>| {
-        let kept = all.iter().filter(is_wanted).collect_vec();
-        let says_something = kept.iter().any(|it| !["namespace", "end", "variable"].contains(&it.keyword()));
-        says_something.then(|| kept.iter().map(|it| it.shown()).join("\n"))
-    };
-    let semantics =
-        semantics.iter().map(|(_, text)| text.lines().filter(|line| !line.starts_with("import ")).join("\n"));
-    semantics.chain(rest.iter().filter_map(file)).join("\n\n")
+    }
+    let semantics = semantics.iter().flat_map(|(_, text)| text.lines()).filter(|line| !line.starts_with("import "));
+    semantics.chain(shown.iter().map(String::as_str)).join("\n")
+}
+
+/// `names`, and the words of their definitions, in which lemmas about them are stated.
+fn with_definitions<'a: 'b, 'b>(
+    mut names: BTreeSet<&'a str>,
+    among: impl IntoIterator<Item = &'b Declaration<'a>>,
+) -> BTreeSet<&'a str> {
+    let used = among.into_iter().filter(|it| it.defines().is_some_and(|name| names.contains(name)));
+    let more = used.flat_map(|it| words(it.code)).collect_vec();
+    names.extend(more);
+    names
 }
 
 struct Declaration<'a> {
@@ -89,10 +97,12 @@ impl<'a> Declaration<'a> {
 
     /// Without the proof.
     fn statement(&self) -> &'a str {
-        let mut depth = 0;
+        let (mut depth, mut bindings) = (0, 0);
         let end = self.code.char_indices().find(|&(at, c)| {
             depth += i32::from("([{⟨".contains(c)) - i32::from(")]}⟩".contains(c));
-            depth == 0 && [":=", "\n  |"].iter().any(|mark| self.code[at..].starts_with(mark))
+            let is = |mark: &str| depth == 0 && self.code[at..].starts_with(mark);
+            bindings += i32::from(is(" let ") || is(" have ")) - i32::from(is(":="));
+            bindings < 0 || is("\n  |")
         });
         end.map_or(self.code, |(at, _)| self.code[..at].trim_end())
     }
@@ -101,4 +111,14 @@ impl<'a> Declaration<'a> {
         let code = if self.keyword() == "theorem" { self.statement() } else { self.code };
         format!("{}\n{code}", self.comment).trim_start().into()
     }
+}
+
+#[test]
+fn lemmas_come_without_proofs_and_only_for_what_is_mentioned() {
+    let (sets, maps) = (reference(&["setHas (setAdd xs x) y"]), reference(&["mapGet (mapSet entries x y) x"]));
+    let states = |text: &str, name| {
+        text.split("\ntheorem ").skip(1).any(|it| it.lines().next().is_some_and(|it| it.contains(name)))
+    };
+    assert!(states(&sets, "setAdd") && states(&maps, "mapSet") && !states(&sets, "mapSet"));
+    assert!(sets.contains("def Faithful") && sets.contains("macro \"js_close\"") && !sets.contains("\ngrind_pattern"));
 }

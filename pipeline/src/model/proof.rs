@@ -82,7 +82,7 @@ impl Funnel<'_> {
                 version = lean.lean_version(),
                 original = describe(self.original),
                 rewrite = code_block(rewrite),
-                library = fenced("lean", &prover::reference(&[&statement, &open.draft, &last])),
+                library = fenced("lean", &prover::reference(&[&statement, &open.draft, &open.goal, &last])),
                 statement = fenced("lean", &statement),
                 search = search,
                 last = said,

@@ -42,7 +42,7 @@ impl Field<'_> {
             let Some(reply) = self.job.ask(&self.original.function, Purpose::Rewrite, &prompt, deadline)? else {
                 break;
             };
-            let (code, bar) = (reply.code(), self.bar());
+            let (code, bar, top) = (reply.code(), self.bar(), self.top_speed());
             let earlier = tries.iter().find(|earlier| earlier.code.as_ref() == code.as_ref().ok());
             let outcome = match (&code, earlier) {
                 (Err(_), _) if reply.text.contains(NOTHING_FASTER) => break,
@@ -50,7 +50,7 @@ impl Field<'_> {
                 (Ok(_), Some(earlier)) => format!("You have sent this before. {}", earlier.outcome),
                 (Ok(code), None) => self.try_out(&reply, code, bar)?,
             };
-            misses = if self.bar() > bar { 0 } else { misses + 1 };
+            misses = if self.bar() > bar || self.top_speed() > top * GAIN { 0 } else { misses + 1 };
             tries.push(Try { code: code.ok(), outcome });
         }
         Ok(())
@@ -85,6 +85,11 @@ impl Field<'_> {
     /// The fastest of those that could be delivered.
     fn leader(&self) -> Option<&Entrant> {
         self.entrants.iter().filter(|it| it.level() >= self.request.rigour.require).max_by(|a, b| by_speed(a, b))
+    }
+
+    /// Whatever the label, since a proof may yet be found.
+    fn top_speed(&self) -> f64 {
+        self.entrants.iter().map(|it| it.contender.pilot).fold(1.0, f64::max)
     }
 
     fn bar(&self) -> f64 {

@@ -3,6 +3,8 @@
 //! Every candidate must compile, stay within its claim and agree with the original in V8. The best is in a snapshot.
 #![cfg(test)]
 
+mod splice;
+
 use std::ops::Range;
 use std::path::PathBuf;
 
