@@ -20,6 +20,7 @@ mod string_scan;
 
 use swc_ecma_ast::{Expr, Stmt};
 
+pub use self::accumulating_spread::unrolled;
 use crate::code::{Code, Node};
 use crate::patch::Patch;
 

@@ -281,7 +281,12 @@ impl<'a> Scopes<'a> {
                     || leeway.may_throw
                         && (name.sym.contains("codeURI") || matches!(&*name.sym, "structuredClone" | "BigInt"))
             }
-            (_, Some(name)) if self.binding(&name.to_id()).is_some() => leeway.callbacks_are_pure,
+            (_, Some(name)) if self.binding(&name.to_id()).is_some() => {
+                leeway.callbacks_are_pure
+                    || self
+                        .passed_for(name)
+                        .is_some_and(|all| all.iter().all(|one| self.is_harmless_function(one, leeway)))
+            }
             // An import. Linking has replaced its name by that of the declaration, at the same place.
             (_, Some(name)) => leeway.linked.is_some_and(|linked| {
                 let same_name = |node: &&Node| node.ident().is_some_and(|other| other.sym == name.sym);
@@ -393,10 +398,11 @@ impl<'a> Code<'a> {
             .and_then(ident)
             .and_then(|name| self.binding(&name.to_id()))
             .filter(|binding| binding.pattern.is_some());
-        owner.is_some_and(|binding| binding.owner.function().is_some())
+        let is_ours = |name| self.passed_for(name).is_some_and(|all| all.iter().all(|one| self.is_skippable(one)));
+        owner.is_some_and(|binding| binding.owner.function().is_some() && !is_ours(binding.ident))
     }
 
-    /// Whether `region` may change what `readers` give. Calls in `except` are accounted for by the caller.
+    /// Whether `region` may change what `readers` give. Calls and assignments in `except` are accounted for by the caller.
     pub fn disturbs(&self, region: &[Node<'a>], readers: &[Node<'a>], except: &[&'a Expr]) -> bool {
         let readers = self.with_helpers(readers);
         let variables: HashSet<_> = readers.iter().flat_map(|&node| self.free_variables(node)).collect();
@@ -413,7 +419,7 @@ impl<'a> Code<'a> {
                     .any(|access| static_key(&access.prop).is_none_or(|key| key == name))
         };
         // Two names can be one object only if neither is new here, and their types agree.
-        let may_be_read = |container: &'a Expr| match self.root(container) {
+        let may_be_read = |container: &'a Expr, is_collection: bool| match self.root(container) {
             _ if self.is_fresh(container) => false,
             Some(root) if roots.contains(&root) => true,
             Some(root) if self.is_own(&root) => false,
@@ -422,8 +428,12 @@ impl<'a> Code<'a> {
                 let written = kind(container);
                 let is_foreign =
                     |expr: &&'a Expr| is_path(expr) && self.root(expr).is_none_or(|root| !self.is_own(&root));
-                written.is_none()
-                    || read.iter().filter_map(|node| node.expr()).filter(is_foreign).any(|expr| kind(expr) == written)
+                let is_other_kind = |expr: &'a Expr| {
+                    let is_record = |shape: &Shape| matches!(shape, Shape::Fields(_) | Shape::Nullish);
+                    self.is_primitive(expr) || is_collection && self.shapes_of(expr).iter().all(is_record)
+                };
+                let mut others = read.iter().filter_map(|node| node.expr()).filter(is_foreign);
+                others.any(|expr| (written.is_none() || kind(expr) == written) && !is_other_kind(expr))
             }
         };
         // The caller's callback may change anything that the caller can reach.
@@ -451,9 +461,12 @@ impl<'a> Code<'a> {
         writers.into_iter().any(|writer| {
             assigned(writer).iter().any(|id| variables.contains(id))
                 || self.tree.inside(writer).any(|inner| match inner {
+                    Node::Place(_) if except.iter().any(|&known| self.tree.parent(inner) == Some(known.into())) => {
+                        false
+                    }
                     Node::Place(access) => match static_key(&access.prop).filter(|name| name != "length") {
                         Some(name) => reads_field(&name) && !self.is_local_to(&access.obj, writer.span()),
-                        None => may_be_read(&access.obj),
+                        None => may_be_read(&access.obj, false),
                     },
                     Node::Expr(expr) if !except.iter().any(|known| same(known, expr)) => {
                         call(expr).is_some_and(|(callee, arguments)| {
@@ -463,7 +476,7 @@ impl<'a> Code<'a> {
                                     !self.is_fresh(&target.expr)
                                         && self.root(&target.expr).is_none_or(|root| !self.is_own(&root))
                                 }),
-                                name => name.is_none_or(is_mutating) && may_be_read(&access.obj),
+                                name => name.is_none_or(is_mutating) && may_be_read(&access.obj, true),
                             }
                         })
                     }

@@ -18,6 +18,27 @@ impl<'a> Scopes<'a> {
         self.tree.user(expr)?.expr().filter(|user| field_of(user, "length").is_some())
     }
 
+    /// What each call passes for a parameter of a function that is not exported, and is used only by calling it.
+    pub fn passed_for(&self, parameter: &Ident) -> Option<Vec<&'a Expr>> {
+        let id = Some(parameter.to_id()).filter(|id| !self.is_reassigned(id))?;
+        let function = self.binding(&id)?.owner.function()?;
+        let position =
+            function.parameters().iter().position(|own| own.as_ident().is_some_and(|own| own.to_id() == id))?;
+        let declaration = self.anchor(function)?.stmt()?;
+        let name = match self.tree.parent(function)? {
+            Node::Expr(value) => self.named(value)?.1,
+            _ => &declaration.as_decl()?.as_fn_decl()?.ident,
+        };
+        let given = self.uses(&name.to_id()).iter().map(|found| {
+            let (callee, arguments) = call(self.tree.user(found.expr()?)?.expr()?)?;
+            plain_arguments(arguments)
+                .filter(|_| found.expr().is_some_and(|own| same(callee, own)))?
+                .get(position)
+                .copied()
+        });
+        given.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty())
+    }
+
     /// Whether this use neither changes the value nor keeps a reference to it.
     pub fn only_reads(&self, node: Node<'a>) -> bool {
         let Some(expr) = node.expr() else { return false };
@@ -71,7 +92,9 @@ impl<'a> Scopes<'a> {
         if let Some(access) = access(callee) {
             let name = access.prop.as_ident().map_or("", |name| &name.sym);
             let is_own_check = name == "call" && field_of(&access.obj, "hasOwnProperty").is_some();
+            let is_source = name == "assign" && arguments.first().is_some_and(|to| !std::ptr::eq(&*to.expr, argument));
             return is_own_check
+                || is_source
                 || matches!(
                     name,
                     "keys"

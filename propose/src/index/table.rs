@@ -1,10 +1,11 @@
 //! Writes the code that builds an index.
 
 use faithful_ir::Invariant;
+use swc_ecma_ast::{BinaryOp, Expr, Stmt};
 
-use super::Lookup;
+use super::{Keys, Lookup};
 use crate::code::shapes::*;
-use crate::code::{Code, Node, array_of, capitalised, singular};
+use crate::code::{Code, Node, Shape, array_of, capitalised, singular, uncapitalised};
 use crate::patch::{END, Edit, Patch, block};
 
 /// What an index holds for each key.
@@ -16,8 +17,10 @@ pub enum Table {
     Last,
     FirstPosition,
     LastPosition,
+    /// How many elements have it, or the sum of their terms.
     Count,
     Groups,
+    Positions,
 }
 
 /// Edits that use an index, given its name.
@@ -42,17 +45,22 @@ pub fn indexed<'a: 'c, 'c>(code: &Code<'a>, mut requests: impl Iterator<Item = R
         requests.find_map(|request| Builder::new(code, &request).map(|builder| (request, builder)))?;
     let mut patch = Patch::default();
     patch.hint(&builder.name, if first.table == Table::Keys { Invariant::Members } else { Invariant::Index });
+    patch.edits.extend((first.rewrite)(&first.lookup, &builder.name));
+    let owner = || super::owner::instead(code, &first.lookup, &builder.name, &builder.declaration());
+    if let Some(edits) = (first.table == Table::First).then(owner).flatten() {
+        patch.edits.extend(edits);
+        return Some(patch);
+    }
     patch.before(first.lookup.anchor, builder.declaration());
     for &(stmt, added) in &first.lookup.pushes {
         patch.edits.push(code.replacing_statement(stmt, &builder.push(stmt, added)));
     }
-    patch.edits.extend((first.rewrite)(&first.lookup, &builder.name));
     let mut sites = vec![first.lookup.site.span()];
     for request in requests {
         let span = request.lookup.site.span();
         let is_same = request.lookup.anchor == first.lookup.anchor
             && Builder::new(code, &request).is_some_and(|other| other.identity() == builder.identity());
-        if is_same && !sites.iter().any(|known| known.contains(span)) {
+        if is_same && !sites.iter().any(|known| known.contains(span) || span.contains(*known)) {
             patch.edits.extend((request.rewrite)(&request.lookup, &builder.name));
             sites.push(span);
         }
@@ -74,7 +82,18 @@ impl<'a, 'c> Builder<'a, 'c> {
     fn new(code: &'c Code<'a>, request: &Request<'a, '_>) -> Option<Self> {
         let (lookup, table) = (request.lookup.clone(), request.table);
         let element_type = code.element_type(lookup.array);
-        let own = lookup.key.map_or_else(|| element_type.clone(), |key| code.type_of(key));
+        let own = lookup.key.map_or_else(
+            || element_type.clone(),
+            |key| match &lookup.keys {
+                Keys::One => code.type_of(key),
+                Keys::Either(other) => {
+                    let (own, other) = (code.type_of(key)?, code.type_of(other)?);
+                    Some(if own == other { own } else { format!("{own} | {other}") })
+                }
+                Keys::Members(None) => code.element_type(key),
+                Keys::Members(Some((_, inner))) => code.type_of(inner),
+            },
+        );
         let key = match own.zip(code.type_of(lookup.probe)) {
             Some((own, asked)) if own.split(" | ").any(|member| member == asked) || own == asked => own,
             Some((own, asked)) if asked.split(" | ").any(|member| member == own) => asked,
@@ -88,6 +107,7 @@ impl<'a, 'c> Builder<'a, 'c> {
             Table::First | Table::Last => format!(", {}", element_type.clone()?),
             Table::Groups => format!(", {}", array_of(element_type.as_ref()?)),
             Table::FirstPosition | Table::LastPosition | Table::Count => ", number".into(),
+            Table::Positions => ", number[]".into(),
         };
         let name = code.fresh(&name(code, &lookup, table), lookup.site.span());
         Some(Self { code, lookup, table, name, type_arguments: code.typed(format!("<{key}{value}>")), element_type })
@@ -132,7 +152,7 @@ impl<'a, 'c> Builder<'a, 'c> {
             if lookup.may_be_absent { absent() } else { code.operand(lookup.array, needs) }
         };
         match self.table {
-            Table::Keys if lookup.fixed.is_empty() && !lookup.skips_nan => {
+            Table::Keys if lookup.fixed.is_empty() && !lookup.skips_nan && matches!(lookup.keys, Keys::One) => {
                 let key = self.key(&element);
                 let keys = if key == element {
                     array(Tightness::Loose)
@@ -145,7 +165,7 @@ impl<'a, 'c> Builder<'a, 'c> {
                         .is_some_and(|key| code.type_of(key).is_some_and(|own| *type_arguments == format!("<{own}>")));
                 format!("const {name} = new Set{}({keys}){END}", if is_inferred { "" } else { type_arguments })
             }
-            Table::FirstPosition | Table::LastPosition => {
+            Table::FirstPosition | Table::LastPosition | Table::Positions => {
                 let position = self.fresh("position");
                 let (array, body) = (array(Tightness::Atom), block(&self.entry(&element, &position)));
                 let guard = if array.starts_with(['(', '[']) { code.style.guard() } else { "" };
@@ -161,16 +181,53 @@ impl<'a, 'c> Builder<'a, 'c> {
 
     /// The statements that enter one element.
     fn entry(&self, element: &str, position: &str) -> String {
-        let Self { code, lookup, name, .. } = self;
+        let Self { code, lookup, .. } = self;
         let fixed = lookup.lambda.iter().flat_map(|lambda| {
             lookup.fixed.iter().map(|&condition| lambda.condition(code, condition, element, Tightness::And))
         });
-        let mut outer: Vec<_> = fixed.collect();
-        let mut key = self.key(element);
+        let (fixed, key): (Vec<_>, _) = (fixed.collect(), self.key(element));
+        let (Some(lambda), Some(own)) = (&lookup.lambda, lookup.key) else {
+            return self.filed(key, element, position, fixed, "");
+        };
+        // An element that has one key twice still matches once.
+        let counts = matches!(self.table, Table::Count | Table::Groups | Table::Positions);
+        let body = match &lookup.keys {
+            Keys::One => return self.filed(key, element, position, fixed, ""),
+            Keys::Either(other) => {
+                let [left, right] = [*other, own].map(|key| lambda.text(code, key, element, Tightness::Unary));
+                let differs = counts.then(|| format!("{left} !== {right}")).into_iter().collect();
+                let second = self.filed(left, element, position, differs, "other");
+                format!("{}\n{second}", self.filed(key, element, position, Vec::new(), ""))
+            }
+            Keys::Members(member) => {
+                let mut list = lambda.text(code, own, element, Tightness::Atom);
+                if code.shapes_of(own).contains(&Shape::Nullish) {
+                    list = if member.is_some() { format!("({list} ?? [])") } else { format!("{list} ?? []") };
+                }
+                if let Some((inner, key)) = member {
+                    let each = inner.name().unwrap_or("member");
+                    list +=
+                        &format!(".map({} {})", code.style.arrow(each), inner.text(code, key, each, Tightness::Loose));
+                }
+                let wish = code.noun(member.as_ref().map_or(own, |(_, key)| key));
+                let wish = wish.and_then(|noun| if member.is_some() { Some(noun) } else { singular(&noun) });
+                let key = wish.filter(|wish| wish != element && *wish == self.fresh(wish));
+                let key = key.unwrap_or_else(|| self.fresh("key"));
+                let head = format!("for (const {key} of {})", if counts { format!("new Set({list})") } else { list });
+                code.style.clause(&head, &self.filed(key, element, position, Vec::new(), ""))
+            }
+        };
+        code.style.when(&fixed, &body)
+    }
+
+    /// The statements that enter an element under one key, on the conditions `outer`. Their names start with `prefix`.
+    fn filed(&self, mut key: String, element: &str, position: &str, mut outer: Vec<String>, prefix: &str) -> String {
+        let Self { code, lookup, name, .. } = self;
+        let local = |word: &str| self.fresh(&uncapitalised(&format!("{prefix}{}", capitalised(word))));
         let mut naming = String::new();
         let is_used_once = matches!(self.table, Table::Keys | Table::Last | Table::LastPosition) && !lookup.skips_nan;
         if !is_used_once && !key.chars().all(|c| c.is_alphanumeric() || "_$.?".contains(c)) {
-            let own = self.fresh("key");
+            let own = local("key");
             naming = format!("const {own} = {}{END}\n", std::mem::replace(&mut key, own.clone()));
         }
         let mut inner = if naming.is_empty() { std::mem::take(&mut outer) } else { Vec::new() };
@@ -180,13 +237,19 @@ impl<'a, 'c> Builder<'a, 'c> {
             Table::Keys => format!("{name}.add({key}){END}"),
             Table::First | Table::Last => format!("{name}.set({key}, {element}){END}"),
             Table::FirstPosition | Table::LastPosition => format!("{name}.set({key}, {position}){END}"),
-            Table::Count => format!("{name}.set({key}, ({name}.get({key}) ?? 0) + 1){END}"),
-            Table::Groups => {
-                let group = self.fresh("group");
+            Table::Count => {
+                let term = lookup.term.as_ref().map_or("1".into(), |(lambda, term)| {
+                    let is_product = term.as_bin().is_some_and(|term| matches!(term.op, BinaryOp::Mul | BinaryOp::Div));
+                    lambda.text(code, term, element, if is_product { Tightness::Loose } else { Tightness::Unary })
+                });
+                format!("{name}.set({key}, ({name}.get({key}) ?? 0) + {term}){END}")
+            }
+            Table::Groups | Table::Positions => {
+                let (group, member) = (local("group"), if self.table == Table::Groups { element } else { position });
                 let add = code.style.either(
                     &group,
-                    &format!("{group}.push({element}){END}"),
-                    &format!("{name}.set({key}, [{element}]){END}"),
+                    &format!("{group}.push({member}){END}"),
+                    &format!("{name}.set({key}, [{member}]){END}"),
                 );
                 format!("const {group} = {name}.get({key}){END}\n{add}")
             }
@@ -195,7 +258,7 @@ impl<'a, 'c> Builder<'a, 'c> {
     }
 
     /// A `push` statement, followed by the entry of what it adds.
-    fn push(&self, stmt: &'a swc_ecma_ast::Stmt, added: &'a swc_ecma_ast::Expr) -> String {
+    fn push(&self, stmt: &'a Stmt, added: &'a Expr) -> String {
         let (code, array) = (self.code, self.code.text(self.lookup.array));
         let position = format!("{array}.length - 1");
         let is_one_of_several = self.lookup.pushes.len() > 1;
@@ -229,20 +292,23 @@ fn name<'a>(code: &Code<'a>, lookup: &Lookup<'a>, table: Table) -> String {
         many = word + &capitalised(&many);
     }
     let one = singular(&many).unwrap_or_else(|| many.clone());
-    let is_element = |key: &&swc_ecma_ast::Expr| {
-        code.noun(key).as_deref() == lookup.lambda.as_ref().and_then(|lambda| lambda.name())
+    let is_element = |key: &&Expr| code.noun(key).as_deref() == lookup.lambda.as_ref().and_then(|lambda| lambda.name());
+    let noun = |key| match &lookup.keys {
+        Keys::One => code.noun(key),
+        Keys::Either(_) => code.noun(lookup.probe),
+        Keys::Members(_) => code.noun(key).map(|list| singular(&list).unwrap_or(list)),
     };
-    let key = lookup
-        .key
-        .filter(|key| !is_element(key))
-        .map(|key| capitalised(&code.noun(key).unwrap_or_else(|| "key".into())));
+    let key =
+        lookup.key.filter(|key| !is_element(key)).map(|key| capitalised(&noun(key).unwrap_or_else(|| "key".into())));
+    let total = lookup.term.as_ref().map(|(_, term)| code.noun(term).unwrap_or_else(|| "total".into()));
     match (table, key) {
         (Table::Keys, Some(key)) => format!("{one}{key}{}", if key.ends_with(['s', 'y']) { "Set" } else { "s" }),
         (Table::Keys, None) => format!("{one}Set"),
-        (Table::Count, Some(key)) => format!("countBy{key}"),
+        (Table::Count, Some(key)) => format!("{}By{key}", total.as_deref().unwrap_or("count")),
+        (Table::Positions, Some(key)) => format!("{one}PositionsBy{key}"),
         (Table::Count, None) => format!("{one}Counts"),
         (Table::FirstPosition | Table::LastPosition, Some(key)) => format!("{one}PositionBy{key}"),
-        (Table::FirstPosition | Table::LastPosition, None) => format!("{one}Positions"),
+        (Table::FirstPosition | Table::LastPosition | Table::Positions, None) => format!("{one}Positions"),
         (_, key) => format!("{many}By{}", key.unwrap_or_else(|| "Key".into())),
     }
 }

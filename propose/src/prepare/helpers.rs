@@ -12,7 +12,8 @@ use crate::patch::{END, Edit, Patch};
 use crate::rules::Editable;
 
 /// Only a helper with one of these in it, or a costly one that is called in a loop, can help a rule.
-const SIGNS: [&str; 10] = ["reduce", "find", "filter", "some", "every", "includes", "ndexOf", "===", "...", "concat"];
+const SIGNS: [&str; 12] =
+    ["reduce", "find", "filter", "some", "every", "includes", "ndexOf", "==", "...", "concat", "+=", "++"];
 
 pub struct Helper<'a, 'c> {
     code: &'c Code<'a>,

@@ -1,50 +1,52 @@
 //! `acc = [...acc, x]` in a loop becomes `acc.push(x)`, and `{ ...acc, [k]: v }` becomes `acc[k] = v`.
 //!
 //! Faster because: the accumulator is no longer copied at every step.
-//! Applies when: it starts as a new value, and nothing keeps a reference to it before the loop ends. Also for `concat`,
+//! Applies when: nothing keeps a reference to it before the loop ends. A `reduce` copies a first value that is not
+//! new. Also for `concat`, for a copy that is then changed, for a new last element,
 //! for a `Map` or `Set`, for `reduce`, and for the arrays in an accumulator's slots. Assigning to `__proto__` is not
 //! the same as spreading it, so a key that may be that is tested, and falls back to the original code.
 //! Invariant: the accumulator equals the original's.
 
+mod fields;
 mod growth;
+mod last;
+mod reduction;
 mod slots;
 
 use faithful_ir::Invariant;
-use faithful_translate::syntax::{Callable, bare, bound};
+use faithful_translate::syntax::{Callable, bare};
+use itertools::Itertools;
 use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
 
 use self::growth::Accumulator;
+use self::reduction::Reduction;
 use super::{Editable, Rule};
 use crate::code::shapes::*;
 use crate::code::{Code, Node};
-use crate::patch::{END, Edit, Patch, block};
+use crate::patch::{END, Edit, Patch};
 
 pub const RULE: Rule =
     Rule { name: "accumulating-spread", why: "one accumulator is extended in place, not copied at every step", apply };
 
 fn apply<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
-    let reduces = || editable.calls().filter(|method| method.name == "reduce" && !method.is_optional);
-    (reduces().filter(|_| editable.alternative).find_map(|method| from_entries(code, &method)))
-        .or_else(|| reduces().find_map(|method| of_reduce(code, &method)))
+    let reductions = || editable.calls().filter_map(|method| Reduction::of(code, method));
+    (reductions().filter(|_| editable.alternative).find_map(|reduction| from_entries(&reduction)))
+        .or_else(|| reductions().find_map(|reduction| of_reduce(&reduction, true).or_else(|| of_copy(&reduction))))
         .or_else(|| editable.nodes.iter().find_map(|&node| of_variable(code, editable, node)))
         .or_else(|| editable.exprs().find_map(|expr| slots::of_store(code, expr)))
 }
 
-/// The callback, the accumulator's name, the other parameters and the first value of a `reduce`.
-fn parts<'a>(code: &Code<'a>, method: &MethodCall<'a>) -> Option<(Callable<'a>, &'a Ident, Vec<&'a Pat>, &'a Expr)> {
-    let [callback, start] = method.arguments[..] else { return None };
-    let function = Callable::of(callback).filter(|function| !function.is_async() && !function.is_generator())?;
-    let mut parameters = function.parameters();
-    let total = &parameters.first()?.as_ident()?.id;
-    parameters.remove(0);
-    (code.is_fresh(start) && matches!(parameters.len(), 1 | 2) && !code.is_reassigned(&total.to_id()))
-        .then_some((function, total, parameters, start))
+/// Moves that turn a `reduce` into a loop over variables, which this rule and the indexes can follow.
+pub fn unrolled<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Vec<Patch<'a>> {
+    let reductions = editable.calls().filter_map(|method| Reduction::of(code, method));
+    reductions.filter_map(|reduction| of_reduce(&reduction, false).or_else(|| fields::split(&reduction))).collect()
 }
 
 /// `Object.fromEntries` defines its keys as a spread does, so it needs no test for `__proto__`.
-fn from_entries<'a>(code: &Code<'a>, method: &MethodCall<'a>) -> Option<Patch<'a>> {
-    let (function, total, parameters, start) = parts(code, method)?;
+fn from_entries<'a>(reduction: &Reduction<'a, '_>) -> Option<Patch<'a>> {
+    let Reduction { code, function, start, ref parameters, .. } = *reduction;
+    let total = reduction.total.as_ident()?;
     let [PropOrSpread::Spread(spread), PropOrSpread::Prop(entry)] =
         &bare(function.expression()?).as_object()?.props[..]
     else {
@@ -59,7 +61,7 @@ fn from_entries<'a>(code: &Code<'a>, method: &MethodCall<'a>) -> Option<Patch<'a
     }
     let list = parameters.iter().map(|parameter| code.text(*parameter)).collect::<Vec<_>>().join(", ");
     let (array, key, value) = (
-        code.compact(method.receiver, Tightness::Atom),
+        code.compact(reduction.array, Tightness::Atom),
         code.text(&entry.key.as_computed()?.expr),
         code.text(&entry.value),
     );
@@ -69,70 +71,38 @@ fn from_entries<'a>(code: &Code<'a>, method: &MethodCall<'a>) -> Option<Patch<'a
     } else {
         pairs
     };
-    Some(Patch::of([Edit::new(method.expr.span(), format!("Object.fromEntries({text})"))]))
+    Some(Patch::of([Edit::new(reduction.expr.span(), format!("Object.fromEntries({text})"))]))
 }
 
-fn of_reduce<'a>(code: &Code<'a>, method: &MethodCall<'a>) -> Option<Patch<'a>> {
-    let (function, total, parameters, start) = parts(code, method)?;
-    let (span, id) = (method.expr.span(), total.to_id());
-    let anchor = code.anchor(method.expr).filter(|anchor| code.runs_first(method.expr, *anchor))?;
-    let is_shadowed = |name: &Ident| code.free_variables(method.receiver).iter().any(|id| id.0 == name.sym);
-    // `reduce` stops at the length that the array had at the start, and `for…of` does not.
-    if !code.is_fresh(method.receiver) && code.disturbs(&[function.into()], &[method.receiver.into()], &[])
-        || parameters.iter().flat_map(|pattern| bound(pattern)).any(is_shadowed)
-    {
-        return None;
-    }
-    let declared = code
-        .declared_by(method.expr, anchor)
-        .filter(|(_, name)| !code.slice(&function.span()).contains(&*name.sym) || name.sym == total.sym);
+/// With `grows`, for a callback that copies its accumulator; else for one that already changes it in place.
+fn of_reduce<'a>(reduction: &Reduction<'a, '_>, grows: bool) -> Option<Patch<'a>> {
+    let Reduction { code, expr, array, function, start, .. } = *reduction;
+    let (total, span, is_borrowed) = (reduction.total.as_ident()?, expr.span(), !code.is_fresh(start));
+    let anchor = reduction.anchor().filter(|_| !is_borrowed || grows && reduction.is_borrowed())?;
+    let mut written = reduction.written_type().map(|text| mutable(&text));
+    // A value of a type parameter cannot be written to.
+    let generic = written.take_if(|text| is_type_parameter(code, expr, text));
+    let declared = code.declared_by(expr, anchor).filter(|(_, name)| {
+        !is_borrowed
+            && generic.is_none()
+            && (!code.slice(&function.span()).contains(&*name.sym) || name.sym == total.sym)
+    });
     let name = match declared {
         Some((_, name)) => name.sym.to_string(),
         None if code.is_taken(&total.sym, span, span) => code.fresh(&total.sym, span),
         None => total.sym.to_string(),
     };
-    let mut accumulator = Accumulator::new(code, id.clone(), &name, start);
-    let body = match function.block() {
-        None => accumulator.step(function.expression()?)?,
-        Some(body) => {
-            let mut edits = accumulator.renamings(function.into());
-            body.stmts.last().filter(|last| ends_in_return(last))?;
-            for exit in body.stmts.iter().flat_map(|stmt| code.exits(stmt.into())) {
-                let mut text = accumulator.step(exit.as_return_stmt()?.arg.as_deref()?)?;
-                if code
-                    .tree
-                    .ancestors(exit)
-                    .take_while(|outer| outer.function().is_none())
-                    .filter_map(Node::stmt)
-                    .any(|outer| !outer.is_if_stmt() && !outer.is_block() && !outer.is_switch())
-                {
-                    return None;
-                }
-                if !is_tail(code, exit) {
-                    text = format!("{text}\ncontinue{END}").trim_start().into();
-                }
-                edits.push(code.replacing_statement(exit, &text));
-            }
-            code.render_inside(body.span, edits)
-        }
-    };
-    if !accumulator.grows || !accumulator.is_unshared(function.span()) {
+    let mut accumulator = Accumulator::new(code, total.to_id(), &name, start);
+    // Where no step adds anything, the result is the borrowed value itself.
+    let always_adds = is_path(array) && sole_result(function).is_some_and(|result| !bare(result).is_cond());
+    accumulator.flag = (is_borrowed && !always_adds).then(|| code.fresh("isChanged", span));
+    let repeated = reduction.as_loop(accumulator.renamings(function.into()), |result| accumulator.step(result))?;
+    if accumulator.grows != grows || grows && !accumulator.is_unshared(function.span()) {
         return None;
     }
-    let written = [
-        method
-            .expr
-            .as_call()
-            .and_then(|call| call.type_args.as_ref()?.params.first())
-            .map(|written| code.text(written)),
-        start.as_ts_as().map(|cast| code.text(&cast.type_ann)),
-        annotation(function.parameters().first()?).map(|written| code.text(&written.type_ann)),
-        declared.and_then(|(declarator, _)| annotation(&declarator.name)).map(|written| code.text(&written.type_ann)),
-        code.returned_type(method.expr),
-    ];
-    let is_empty_object = bare(start).as_object().is_some_and(|object| object.props.is_empty());
-    let known = written.into_iter().flatten().next().or_else(|| code.type_of(method.expr).filter(|text| text != "{}"));
-    let written = known.or_else(|| is_empty_object.then(|| "Record<string, any>".into())).map(|text| mutable(&text));
+    let is_open =
+        bare(start).as_object().map_or(is_borrowed && !code.is_array(start), |object| object.props.is_empty());
+    let written = written.or_else(|| is_open.then(|| "Record<string, any>".into()));
     // Only an assertion lets `{}` stand for a type with required keys.
     let needs_cast = start.is_ts_as()
         && !written.as_ref().is_some_and(|text| text.starts_with("Record<string,") || text.ends_with("[]"));
@@ -140,48 +110,63 @@ fn of_reduce<'a>(code: &Code<'a>, method: &MethodCall<'a>) -> Option<Patch<'a>> 
         .filter(|_| !needs_cast && !start.is_new())
         .map(|text| code.typed(format!(": {text}")))
         .unwrap_or_default();
-    let first = code.text(if needs_cast { start } else { bare(start) });
-    let pattern = |pattern: &&Pat| code.render(untyped(pattern), Vec::new());
-    let head = match &parameters[..] {
-        [element, index] => format!(
-            "[{}, {}] of {}.entries()",
-            pattern(index),
-            pattern(element),
-            code.compact(method.receiver, Tightness::Atom)
-        ),
-        other => format!("{} of {}", pattern(other.first()?), code.compact(method.receiver, Tightness::Loose)),
-    };
-    let is_changed = parameters.iter().flat_map(|pattern| bound(pattern)).any(|name| code.is_reassigned(&name.to_id()));
-    let [outer, inner] = [accumulator.is_reassigned, is_changed].map(|changes| if changes { "let" } else { "const" });
-    let statements = format!("{outer} {name}{typing} = {first}{END}\nfor ({inner} {head}) {}", block(&body));
-    Some(code.computed_before(method.expr, anchor, &name, statements, Invariant::Accumulator))
+    let mut first = code.text(if needs_cast { start } else { bare(start) });
+    let mut result = name.clone() + &generic.map(|text| code.typed(format!(" as {text}"))).unwrap_or_default();
+    if is_borrowed {
+        let is_changed = accumulator.flag.clone().unwrap_or_else(|| format!("{}.length > 0", code.text(array)));
+        result = format!("{is_changed} ? {result} : {first}");
+        first = if code.is_array(start) { format!("[...{first}]") } else { format!("{{ ...{first} }}") };
+    }
+    let keyword = if accumulator.is_reassigned { "let" } else { "const" };
+    let flag = accumulator.flag.map(|flag| format!("let {flag} = false{END}\n")).unwrap_or_default();
+    reduction.patch(format!("{keyword} {name}{typing} = {first}{END}\n{flag}{repeated}"), &name, expr, result)
+}
+
+fn is_type_parameter<'a>(code: &Code<'a>, expr: &'a Expr, name: &str) -> bool {
+    code.tree.ancestors(expr).filter_map(Node::function).any(|function| {
+        let (Callable::Function(Function { type_params, .. }) | Callable::Arrow(ArrowExpr { type_params, .. })) =
+            function;
+        type_params.iter().flat_map(|all| &all.params).any(|parameter| parameter.name.sym == name)
+    })
+}
+
+/// `const next = { ...acc }; next[key] = value; return next;` needs no copy.
+fn of_copy<'a>(reduction: &Reduction<'a, '_>) -> Option<Patch<'a>> {
+    let Reduction { code, function, start, .. } = *reduction;
+    let total = reduction.total.as_ident().filter(|_| code.is_fresh(start))?;
+    let (stmt, copy) = function.block()?.stmts.iter().find_map(|stmt| {
+        let declarator = sole_declarator(stmt)?;
+        let value = code.value(&declarator.name.as_ident()?.to_id())?;
+        let source = match (bare(value), construction(value)) {
+            (Expr::Object(object), _) => &object.props.iter().exactly_one().ok()?.as_spread()?.expr,
+            (_, Some((class, given))) => {
+                *given.first().filter(|_| construction(start).is_some_and(|own| own.0 == class))?
+            }
+            _ => copied(value).filter(|_| code.is_array(start) || is_empty_array(start))?,
+        };
+        is_variable(source, &total.to_id()).then_some((stmt, declarator.name.as_ident()?.to_id()))
+    })?;
+    // The old value may be read until the first change.
+    let changed =
+        code.anchor(*code.uses(&copy).first()?).filter(|first| code.loops(*first).len() == code.loops(stmt).len())?;
+    if code.uses(&total.to_id()).iter().any(|found| found.span().lo > changed.span().hi) {
+        return None;
+    }
+    let mut patch = Patch::of([code.removing(stmt.span())]);
+    for id in [total.to_id(), copy] {
+        let mut accumulator = Accumulator::new(code, id, &total.sym, start);
+        for result in reduction.returns().into_iter().filter_map(|exit| exit.as_return_stmt()?.arg.as_deref()) {
+            accumulator.step(ident(result).map(|_| result)?);
+        }
+        accumulator.is_unshared(function.span()).then_some(())?;
+        patch.edits.extend(accumulator.renamings(function.into()));
+    }
+    Some(patch)
 }
 
 fn mutable(written: &str) -> String {
     let inner = written.strip_prefix("Readonly<").and_then(|rest| rest.strip_suffix('>'));
     inner.unwrap_or(written).trim_start_matches("readonly ").trim_start_matches("Readonly").into()
-}
-
-fn ends_in_return(stmt: &Stmt) -> bool {
-    match stmt {
-        Stmt::Block(block) => block.stmts.last().is_some_and(ends_in_return),
-        Stmt::If(choice) => ends_in_return(&choice.cons) && choice.alt.as_deref().is_some_and(ends_in_return),
-        Stmt::Switch(choice) => {
-            choice.cases.iter().any(|case| case.test.is_none())
-                && choice.cases.last().and_then(|case| case.cons.last()).is_some_and(ends_in_return)
-        }
-        other => other.is_return_stmt() || other.is_throw(),
-    }
-}
-
-/// Whether nothing in its function would run after `stmt`.
-fn is_tail<'a>(code: &Code<'a>, stmt: &'a Stmt) -> bool {
-    match code.tree.parent(stmt) {
-        Some(Node::Stmt(outer @ Stmt::If(_))) => is_tail(code, outer),
-        Some(Node::Stmt(outer @ Stmt::Block(_))) => code.onward(stmt.into()).len() == 1 && is_tail(code, outer),
-        Some(Node::Function(_)) => code.onward(stmt.into()).len() == 1,
-        _ => false,
-    }
 }
 
 /// `let acc = []`, and assignments that extend it in a loop.

@@ -4,14 +4,19 @@
 //! Applies when: every `filter` and `map` that would be skipped has no effects and cannot throw.
 //! Invariant: the loop has what the chain gives on the elements so far, and the rest cannot change what is used.
 
+mod limits;
+
 use faithful_ir::Invariant;
+use itertools::Itertools;
 use swc_common::Spanned;
 use swc_ecma_ast::*;
 
+use self::limits::Limit;
+use super::reads::Read;
 use super::{Editable, Rule};
 use crate::chain::Chain;
 use crate::code::shapes::*;
-use crate::code::{Code, Node};
+use crate::code::{Code, Node, Shape};
 use crate::patch::{END, Edit, Patch};
 
 const NAME: &str = "filter-early-exit";
@@ -20,7 +25,9 @@ pub const SEARCH: Rule =
 pub const LOOP: Rule = Rule {
     name: NAME,
     why: "one loop does no more than is needed, and builds no arrays in between",
-    apply: bounded_loop,
+    apply: |code, editable| {
+        bounded_loop(code, editable).or_else(|| editable.stmts().find_map(|stmt| limits::of_loop(code, stmt)))
+    },
 };
 
 /// How much of an array one use looks at. Each holds the expression that makes the use.
@@ -40,17 +47,19 @@ enum Demand<'a> {
 }
 
 impl<'a> Demand<'a> {
+    fn of_length(code: &Code<'a>, length: &'a Expr) -> Self {
+        let test = code.tree.user(length).and_then(Node::expr);
+        let compared = test.and_then(|test| comparison(test, length));
+        match test.zip(compared.and_then(|(operator, bound)| exceeds(operator, number(bound)?, 0.0))) {
+            Some((test, holds)) => Self::Any(test, holds),
+            None if code.is_condition(length) => Self::Any(length, true),
+            None => Self::Length(length, compared),
+        }
+    }
+
     fn of(code: &Code<'a>, array: &'a Expr) -> Option<Self> {
         if let Some(length) = code.length_of(array) {
-            let test = code.tree.user(length).and_then(Node::expr);
-            let compared = test.and_then(|test| comparison(test, length));
-            return Some(
-                match test.zip(compared.and_then(|(operator, bound)| exceeds(operator, number(bound)?, 0.0))) {
-                    Some((test, holds)) => Self::Any(test, holds),
-                    None if code.is_condition(length) => Self::Any(length, true),
-                    None => Self::Length(length, compared),
-                },
-            );
+            return Some(Self::of_length(code, length));
         }
         if let Some(method) = code.call_on(array) {
             return match (method.name, &method.arguments[..]) {
@@ -87,6 +96,7 @@ impl<'a> Demand<'a> {
             Self::Any(..) | Self::First(_) | Self::FirstBound(..) => Some(1.0),
             Self::Prefix(count) => Some(count),
             Self::Slice(_, start, end) => constant(start).and(constant(end)),
+            Self::Length(_, Some((BinaryOp::GtEq | BinaryOp::Lt, bound))) => constant(bound),
             Self::Length(_, compared) => Some(constant(compared?.1)? + 1.0),
             Self::Last(_) => None,
         }
@@ -102,6 +112,9 @@ fn search<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
                 .filter(Chain::is_filtered_search)?
                 .fused(last.name)?;
             return Some(Patch::of([Edit::new(last.expr.span(), fused)]));
+        }
+        if let Some(patch) = one_end(code, &last) {
+            return Some(patch);
         }
         let mut patch = Patch::default();
         // `xs[0]` is typed as if there always were one, and `find` is not.
@@ -134,6 +147,30 @@ fn search<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
     })
 }
 
+/// A named `filter` that is asked whether it is empty, and then for its first or its last element.
+fn one_end<'a>(code: &Code<'a>, filter: &MethodCall<'a>) -> Option<Patch<'a>> {
+    let (declarator, name) = code.named(filter.expr).filter(|_| filter.name == "filter")?;
+    let reads = Read::all(code, code.uses(&name.to_id())).filter(|_| !code.is_reassigned(&name.to_id()))?;
+    let [Read::Any(..), ref rest @ ..] = reads[..] else { return None };
+    let is_first =
+        rest.iter().map(|read| matches!(read, Read::At(..)).then(|| read.end())?).all_equal_value().ok()??;
+    let shapes = code.shapes(&code.element_type(filter.expr)?);
+    if shapes.iter().any(|shape| matches!(shape, Shape::Nullish | Shape::Unknown)) {
+        return None;
+    }
+    let found = code.fresh(if is_first { "first" } else { "last" }, name.span);
+    let search = Chain::of(code, filter.expr, &["filter"])?.search(if is_first { "find" } else { "findLast" })?;
+    let uses = reads.iter().filter_map(|read| match *read {
+        Read::Any(test, holds) => {
+            let operator = if holds { "!==" } else { "===" };
+            Some(code.replacing(test, format!("{found} {operator} undefined"), Tightness::Comparison))
+        }
+        Read::At(element, _) => Some(Edit::new(element.span(), &found)),
+        _ => None,
+    });
+    Some(Patch::of(uses.chain([Edit::new(declarator.span, format!("{found} = {search}"))])))
+}
+
 /// Whether the code around `expr` is written for it to be `undefined`.
 pub fn allows_absence<'a>(code: &Code<'a>, expr: &'a Expr) -> bool {
     match code.tree.user(expr) {
@@ -156,57 +193,25 @@ fn bounded_loop<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a
     editable.calls().filter(|last| matches!(last.name, "filter" | "map")).find_map(|last| {
         let whole = last.expr;
         let anchor = code.anchor(whole).filter(|anchor| code.runs_first(whole, *anchor))?;
-        let stop_at =
-            |count: f64| move |name: &str| (String::new(), format!("if ({name}.length === {count}) break{END}"));
         let chain = || Chain::of(code, whole, &["filter", "map"]).filter(Chain::has_filter);
-        if let Some((_, name)) = code.named(whole).filter(|(_, name)| !code.is_reassigned(&name.to_id())) {
-            let each = code.uses(&name.to_id()).iter().map(|found| Demand::of(code, found.expr()?)?.prefix(code));
-            let count = each.collect::<Option<Vec<_>>>()?.into_iter().reduce(f64::max)?;
-            return collect(&chain()?, anchor, whole, stop_at(count));
-        }
-        let demand = Demand::of(code, whole)?;
-        let is_ready = |expr: &'a Expr| {
-            (is_path(expr) || expr.is_bin() && code.is_quiet(expr))
-                && code.exists_before(&code.free_variables(expr), anchor)
+        let limited = |demands: &[Demand<'a>]| {
+            let limit = Limit::of(code, demands, anchor)?;
+            collect(&chain()?, anchor, whole, |name| limit.stops(code, &format!("{name}.length")))
         };
-        match (&demand, demand.prefix(code)) {
-            (&Demand::Length(length, compared), _) => {
-                count(&chain()?, anchor, length, compared.filter(|(_, bound)| is_ready(bound)))
-            }
-            (&Demand::Slice(slice, start, end), Some(_)) => {
+        if let Some((_, name)) = code.named(whole).filter(|(_, name)| !code.is_reassigned(&name.to_id())) {
+            let each = code.uses(&name.to_id()).iter().map(|found| Demand::of(code, found.expr()?));
+            let demands = each.collect::<Option<Vec<_>>>()?;
+            // One comparison of the length is better served by a count, once the chain is written there.
+            return (!matches!(demands[..], [Demand::Length(..)])).then(|| limited(&demands))?;
+        }
+        match Demand::of(code, whole)? {
+            demand @ Demand::Length(length, _) => count(&chain()?, anchor, length, Limit::of(code, &[demand], anchor)),
+            demand @ Demand::Slice(slice, start, end) if demand.prefix(code).is_some() => {
                 let stop =
                     |name: &str| (String::new(), format!("if ({name}.length === {}) break{END}", code.text(end)));
                 collect(&chain()?, anchor, if number(start) == Some(0.0) { slice } else { whole }, stop)
             }
-            // A negative bound counts from the end, so then every match is needed.
-            (&Demand::Slice(_, start, end), None)
-                if is_ready(start) && is_ready(end) && number(start).is_none_or(|value| value >= 0.0) =>
-            {
-                let mut tests = Vec::new();
-                for bound in [start, end]
-                    .into_iter()
-                    .filter(|bound| number(code.resolved(bound)).is_none_or(|value| value < 0.0))
-                {
-                    let (text, may_be_absent) = (
-                        code.operand(bound, Tightness::Comparison),
-                        code.shapes_of(bound).contains(&crate::code::Shape::Nullish),
-                    );
-                    tests.extend(
-                        may_be_absent
-                            .then(|| format!("{text} !== undefined"))
-                            .into_iter()
-                            .chain([format!("{text} >= 0")]),
-                    );
-                }
-                let stop = |name: &str| {
-                    let full =
-                        [tests.clone(), vec![format!("{name}.length >= {}", code.operand(end, Tightness::Comparison))]]
-                            .concat();
-                    (code.style.when(&full, &format!("break{END}")), String::new())
-                };
-                collect(&chain()?, anchor, whole, stop)
-            }
-            (_, count) => collect(&chain()?, anchor, whole, stop_at(count?)),
+            demand => limited(&[demand]),
         }
     })
 }
@@ -238,19 +243,11 @@ fn collect<'a>(
     Some(code.computed_before(replaced, anchor, &name, statements, Invariant::Prefix))
 }
 
-fn count<'a>(
-    chain: &Chain<'a, '_>,
-    anchor: Node<'a>,
-    length: &'a Expr,
-    compared: Option<(BinaryOp, &'a Expr)>,
-) -> Option<Patch<'a>> {
+fn count<'a>(chain: &Chain<'a, '_>, anchor: Node<'a>, length: &'a Expr, limit: Option<Limit>) -> Option<Patch<'a>> {
     let code = chain.code;
     let declared = code.declared_by(length, anchor);
     let name = declared.map_or_else(|| code.fresh("count", length.span()), |(_, name)| name.sym.to_string());
-    let stop = compared.map(|(operator, bound)| {
-        let reached = if matches!(operator, BinaryOp::GtEq | BinaryOp::Lt) { ">=" } else { ">" };
-        format!("\nif ({name} {reached} {}) break{END}", code.operand(bound, Tightness::Comparison))
-    });
+    let stop = limit.map(|limit| format!("\n{}", limit.stops(code, &name).1));
     let statements = format!(
         "let {name} = 0{END}\n{}",
         chain.as_loop("", false, |_| format!("{name}++{END}{}", stop.as_deref().unwrap_or_default()))?

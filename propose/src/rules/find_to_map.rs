@@ -1,10 +1,12 @@
 //! `users.find((u) => u.id === id)` in a loop becomes `usersById.get(id)`.
 //!
 //! Faster because: the array is scanned once, not once for each lookup.
-//! Applies when: the array, the key and the conditions do not change in the loop, or the array only grows by `push`;
-//! and the key and the conditions can run on every element without effects. Also for `findLast`, `findIndex`,
+//! Applies when: the array, the key and the conditions do not change in the loop, or the array only grows by `push`
+//! or has the element that was found replaced by one with the same key; and the key and the conditions can run on every element without effects. Also for `findLast`, `findIndex`,
 //! `findLastIndex`, `indexOf`, `lastIndexOf`, `some`, `every`, and an inner loop that stops at its first match.
 //! Invariant: looking a key up gives what the scan gives.
+
+mod positions;
 
 use swc_common::Spanned;
 use swc_ecma_ast::*;
@@ -23,7 +25,12 @@ pub const RULE: Rule = Rule {
 
 fn apply<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
     let calls = editable.calls().filter_map(|method| of_call(code, method));
-    indexed(code, calls.chain(editable.stmts().filter_map(|stmt| of_loop(code, stmt))))
+    let positional = editable.calls().filter_map(|method| positions::of_call(code, method));
+    let mut requests =
+        calls.chain(positional).chain(editable.stmts().filter_map(|stmt| of_loop(code, stmt))).peekable();
+    requests.peek()?;
+    // A filter that needs the same groups shares them.
+    indexed(code, requests.chain(super::group_in_one_pass::requests(code, editable)))
 }
 
 fn of_call<'a, 'c>(code: &'c Code<'a>, method: MethodCall<'a>) -> Option<Request<'a, 'c>> {
@@ -71,7 +78,8 @@ fn of_call<'a, 'c>(code: &'c Code<'a>, method: MethodCall<'a>) -> Option<Request
 
 /// `for (const u of users) if (u.id === id) { …; break; }`
 fn of_loop<'a, 'c>(code: &'c Code<'a>, stmt: &'a Stmt) -> Option<Request<'a, 'c>> {
-    let (query, guard, false) = Query::of_loop(code, stmt)? else { return None };
+    let (query, guards) = Query::of_loop(code, stmt)?;
+    let [(guard, false)] = guards[..] else { return None };
     let found = &*guard.as_if_stmt()?.cons;
     let last = statements(found).last()?;
     let stops = matches!(last, Stmt::Break(BreakStmt { label: None, .. }) | Stmt::Return(_));

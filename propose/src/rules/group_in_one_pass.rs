@@ -2,9 +2,11 @@
 //!
 //! Faster because: the array is sorted into groups in one pass, not scanned once for each key.
 //! Applies when: as for `find-to-map`. Also for an inner `for…of`, `forEach` or `reduce` that skips the other keys.
-//! If only the length is used, the index holds counts. A group that may be changed or kept is copied, since `filter`
+//! If only a count or a sum is used, the index holds that. A group that may be changed or kept is copied, since `filter`
 //! returned a new array each time.
 //! Invariant: looking a key up gives what the filter gives.
+
+mod totals;
 
 use faithful_translate::syntax::Callable;
 use swc_common::Spanned;
@@ -13,19 +15,27 @@ use swc_ecma_ast::*;
 use super::{Editable, Rule};
 use crate::code::shapes::*;
 use crate::code::{Code, Condition, Node};
-use crate::index::{Lookup, Query, Request, Table, indexed};
+use crate::index::{Guard, Keys, Lookup, Query, Request, Table, indexed};
 use crate::patch::{Edit, Patch};
 
 pub const RULE: Rule =
     Rule { name: "group-in-one-pass", why: "the array is grouped in one pass, not scanned again for every key", apply };
 
 fn apply<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
-    let calls = editable.calls().filter(|method| !method.is_optional).filter_map(|method| match method.name {
+    indexed(code, requests(code, editable))
+}
+
+pub fn requests<'a, 'c>(code: &'c Code<'a>, editable: &'c Editable<'a>) -> impl Iterator<Item = Request<'a, 'c>> {
+    let calls = || editable.calls().filter(|method| !method.is_optional);
+    let totals = calls().filter_map(|method| totals::of_reduce(code, &method));
+    let totals = totals.chain(editable.stmts().filter_map(|stmt| totals::of_loop(code, stmt)));
+    let groups = calls().filter_map(|method| match method.name {
         "filter" => of_filter(code, editable, method),
         "forEach" | "reduce" => of_callback(code, method),
         _ => None,
     });
-    indexed(code, calls.chain(editable.stmts().filter_map(|stmt| of_loop(code, stmt))))
+    let groups = groups.chain(editable.stmts().filter_map(|stmt| of_loop(code, stmt)));
+    totals.take(if editable.alternative { 0 } else { usize::MAX }).chain(groups)
 }
 
 fn of_filter<'a, 'c>(code: &'c Code<'a>, editable: &Editable<'a>, method: MethodCall<'a>) -> Option<Request<'a, 'c>> {
@@ -53,7 +63,8 @@ fn of_filter<'a, 'c>(code: &'c Code<'a>, editable: &Editable<'a>, method: Method
 /// An iteration over `new Set(array.map(key))` at or before the loop, whose keys the index has too, and its statement.
 fn distinct_keys<'a>(code: &Code<'a>, lookup: &Lookup<'a>) -> Option<(&'a Expr, Node<'a>)> {
     let (lambda, key) = (lookup.lambda.as_ref()?, lookup.key?);
-    if lookup.skips_nan || lookup.may_be_absent || !lookup.fixed.is_empty() || !lookup.pushes.is_empty() {
+    let is_plain = matches!(lookup.keys, Keys::One) && !lookup.skips_nan;
+    if !is_plain || lookup.may_be_absent || !lookup.fixed.is_empty() || !lookup.pushes.is_empty() {
         return None;
     }
     code.tree.inside(code.tree.parent(lookup.anchor)?).filter_map(Node::expr).filter(|expr| expr.is_new()).find_map(
@@ -82,8 +93,8 @@ fn distinct_keys<'a>(code: &Code<'a>, lookup: &Lookup<'a>) -> Option<(&'a Expr, 
 }
 
 fn of_loop<'a, 'c>(code: &'c Code<'a>, stmt: &'a Stmt) -> Option<Request<'a, 'c>> {
-    let (query, guard, skips) = Query::of_loop(code, stmt)?;
-    over_group(code, stmt.into(), &stmt.as_for_of()?.right, &query, Some((guard, skips)))
+    let (query, guards) = Query::of_loop(code, stmt)?;
+    over_group(code, stmt.into(), &stmt.as_for_of()?.right, &query, guards)
 }
 
 fn of_callback<'a, 'c>(code: &'c Code<'a>, method: MethodCall<'a>) -> Option<Request<'a, 'c>> {
@@ -95,30 +106,31 @@ fn of_callback<'a, 'c>(code: &'c Code<'a>, method: MethodCall<'a>) -> Option<Req
     let is_unchanged = |result: Option<&Expr>| {
         total.as_ref().map_or(result.is_none() && !is_reduce, |id| result.is_some_and(|result| is_variable(result, id)))
     };
-    let (query, guard) = match function.expression().map(Expr::unwrap_parens) {
+    let (query, guards) = match function.expression().map(Expr::unwrap_parens) {
         Some(Expr::Cond(choice)) => {
             let holds = [(&choice.alt, true), (&choice.cons, false)]
                 .into_iter()
                 .find(|(branch, _)| is_unchanged(Some(branch)))?
                 .1;
-            (Query::Matching(lambda, Condition::all(&choice.test, holds)), None)
+            (Query::Matching(lambda, Condition::all(&choice.test, holds)), Vec::new())
         }
         _ => {
             let skips = |stmt: &Stmt| stmt.as_return_stmt().is_some_and(|stmt| is_unchanged(stmt.arg.as_deref()));
-            let (query, guard, skips) = Query::of_guard(lambda, body, skips)?;
-            (query, (!is_reduce || skips).then_some((guard, skips)))
+            let (query, mut guards) = Query::of_guards(lambda, body, skips)?;
+            guards.retain(|(_, skips)| !is_reduce || *skips);
+            (query, guards)
         }
     };
-    over_group(code, method.expr.into(), method.receiver, &query, guard)
+    over_group(code, method.expr.into(), method.receiver, &query, guards)
 }
 
-/// Runs the same body over the group. Its guard goes if the index has tested all of it.
+/// Runs the same body over the group. Its guards go if the index has tested all of them.
 fn over_group<'a, 'c>(
     code: &'c Code<'a>,
     site: Node<'a>,
     array: &'a Expr,
     query: &Query<'a>,
-    guard: Option<(&'a Stmt, bool)>,
+    guards: Vec<Guard<'a>>,
 ) -> Option<Request<'a, 'c>> {
     let lookup = Lookup::new(code, site, array, query)?;
     Some(Request::new(lookup, Table::Groups, move |lookup, name| {
@@ -130,7 +142,7 @@ fn over_group<'a, 'c>(
         }
         let is_plain =
             lookup.lambda.as_ref().is_some_and(|lambda| lambda.locals.is_empty() && lambda.parameter.is_ident());
-        if let Some((guard, skips)) = guard.filter(|_| is_plain && lookup.residual.is_empty()) {
+        for &(guard, skips) in guards.iter().filter(|_| is_plain && lookup.residual.is_empty()) {
             let kept = match guard.as_if_stmt().map(|guard| &*guard.cons).filter(|_| !skips) {
                 Some(Stmt::Block(body)) => code.render_inside(body.span, Vec::new()),
                 other => other.map(|body| code.text(body)).unwrap_or_default(),

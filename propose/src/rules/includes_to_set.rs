@@ -100,7 +100,7 @@ fn instead<'a>(code: &Code<'a>, repeated: &Membership<'a>) -> Option<Patch<'a>> 
         code.type_of(repeated.call.receiver).and_then(|array| code.element(&array)).unwrap_or_else(|| "unknown".into())
     });
     let type_argument = element.map(|element| code.typed(format!("<{element}>"))).unwrap_or_default();
-    let members = if is_empty_array(start) { String::new() } else { code.text(start) };
+    let members = if is_empty_array(start) { String::new() } else { code.text(copied(start).unwrap_or(start)) };
     patch.replace(declarator.span, format!("{} = new Set{type_argument}({members})", name.sym));
     patch.hint(&name.sym, Invariant::Members);
     Some(patch)

@@ -6,7 +6,7 @@ use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
 
 use crate::code::shapes::*;
-use crate::code::{Code, Node, Shape};
+use crate::code::{Code, Node, Shape, is_mutating};
 use crate::patch::{END, Edit};
 
 /// One thing that is added to an array, and whether it is spread.
@@ -61,12 +61,34 @@ pub fn additions<'a>(
     runs.collect::<Vec<_>>().join("\n")
 }
 
+/// `if (test) then else otherwise`, where either may be empty.
+pub fn chosen<'a>(
+    code: &Code<'a>,
+    test: &'a Expr,
+    then: &str,
+    otherwise: &str,
+    text: impl Fn(&'a Expr) -> String,
+) -> String {
+    let test = test.unwrap_parens();
+    let negated = match test {
+        Expr::Unary(UnaryExpr { op: UnaryOp::Bang, arg, .. }) => text(arg.unwrap_parens()),
+        _ => format!("!{}", parenthesised(text(test), tightness(test), Tightness::Unary)),
+    };
+    match (then.is_empty(), otherwise.is_empty()) {
+        (true, false) => code.style.when(&[negated], otherwise),
+        (false, true) => code.style.when(&[text(test)], then),
+        _ => code.style.either(&text(test), then, otherwise),
+    }
+}
+
 pub struct Accumulator<'a, 'c> {
-    code: &'c Code<'a>,
+    pub code: &'c Code<'a>,
     id: Id,
     /// What it is called in the new code.
-    name: &'c str,
-    start: &'a Expr,
+    pub name: &'c str,
+    pub start: &'a Expr,
+    /// A variable that each change sets.
+    pub flag: Option<String>,
     /// The uses that are simply its next value.
     results: Vec<Span>,
     /// The expressions that have become changes in place.
@@ -84,6 +106,7 @@ impl<'a, 'c> Accumulator<'a, 'c> {
             id,
             name,
             start,
+            flag: None,
             results: vec![],
             steps: vec![],
             restarts: vec![],
@@ -96,11 +119,11 @@ impl<'a, 'c> Accumulator<'a, 'c> {
         self.code.substitutions(node, |found| (found.to_id() == self.id).then(|| (self.name.into(), Tightness::Atom)))
     }
 
-    fn text(&self, expr: &'a Expr) -> String {
+    pub fn text(&self, expr: &'a Expr) -> String {
         self.code.render(expr.span(), self.renamings(expr.into()))
     }
 
-    fn is(&self, expr: &Expr) -> bool {
+    pub fn is(&self, expr: &Expr) -> bool {
         is_variable(expr, &self.id)
     }
 
@@ -116,25 +139,29 @@ impl<'a, 'c> Accumulator<'a, 'c> {
             return Some(String::new());
         }
         if let Expr::Cond(choice) = bare(next) {
-            let (then, otherwise, test) =
-                (self.step(&choice.cons)?, self.step(&choice.alt)?, choice.test.unwrap_parens());
-            let negated = match test {
-                Expr::Unary(UnaryExpr { op: UnaryOp::Bang, arg, .. }) => self.text(arg.unwrap_parens()),
-                _ => format!("!{}", parenthesised(self.text(test), tightness(test), Tightness::Unary)),
-            };
-            return Some(match (then.is_empty(), otherwise.is_empty()) {
-                (true, false) => self.code.style.when(&[negated], &otherwise),
-                (false, true) => self.code.style.when(&[self.text(test)], &then),
-                _ => self.code.style.either(&self.text(test), &then, &otherwise),
-            });
+            let (then, otherwise) = (self.step(&choice.cons)?, self.step(&choice.alt)?);
+            return Some(chosen(self.code, &choice.test, &then, &otherwise, |part| self.text(part)));
         }
         let text = match bare(next) {
             Expr::Object(object) => self.object(object),
-            _ => self.collection(next).or_else(|| self.array(next)),
+            _ => self.collection(next).or_else(|| self.array(next)).or_else(|| self.assigned(next)),
         }?;
         self.steps.push(next.span());
         self.grows = true;
-        Some(text)
+        Some(text + &self.flag.as_ref().map(|flag| format!("\n{flag} = true{END}")).unwrap_or_default())
+    }
+
+    fn is_borrowed(&self) -> bool {
+        !self.code.is_fresh(self.start)
+    }
+
+    /// `Object.assign({}, acc, more)`
+    fn assigned(&self, next: &'a Expr) -> Option<String> {
+        let assign =
+            method_call(next).filter(|it| it.name == "assign" && global_name(it.receiver) == Some("Object"))?;
+        let [empty, own, more] = assign.arguments[..] else { return None };
+        (bare(empty).as_object()?.props.is_empty() && self.is(own) && bare(self.start).is_object())
+            .then(|| format!("Object.assign({}, {}){END}", self.name, self.text(more)))
     }
 
     /// Whether the items can be added one after another, though each was computed from the old value.
@@ -152,6 +179,7 @@ impl<'a, 'c> Accumulator<'a, 'c> {
         // A string has `concat` too, and spreads into its characters.
         if construction(self.start).is_some_and(|(class, _)| class != "Array")
             || bare(self.start).is_object()
+            || self.is_borrowed() && !self.code.is_array(self.start)
             || self.code.shapes_of(self.start).contains(&Shape::String)
         {
             return None;
@@ -160,6 +188,11 @@ impl<'a, 'c> Accumulator<'a, 'c> {
             return self
                 .are_independent(&added)
                 .then(|| additions(self.code, self.name, "push", &added, |item| self.text(item)));
+        }
+        if let Some((base, added)) = appended(self.code, next)
+            && let [(last, false)] = added[..]
+        {
+            return self.replacing_last(base, last);
         }
         let all = items(next)?;
         let (&(base, true), first) = all.split_last()? else { return None };
@@ -198,7 +231,12 @@ impl<'a, 'c> Accumulator<'a, 'c> {
 
     fn object(&mut self, object: &'a ObjectLit) -> Option<String> {
         let (first, rest) = object.props.split_first()?;
-        if !self.is(&first.as_spread()?.expr) || rest.is_empty() || !bare(self.start).is_object() {
+        // One copy of a borrowed object pays only if the steps give it more keys.
+        let is_named = |property: &PropOrSpread| {
+            property.as_prop().is_some_and(|it| it.as_key_value().is_none_or(|pair| !pair.key.is_computed()))
+        };
+        let is_object = if self.is_borrowed() { !rest.iter().all(is_named) } else { bare(self.start).is_object() };
+        if !self.is(&first.as_spread()?.expr) || rest.is_empty() || !is_object {
             return None;
         }
         let (mut statements, mut written) = (Vec::new(), Vec::<Option<String>>::new());
@@ -220,6 +258,10 @@ impl<'a, 'c> Accumulator<'a, 'c> {
     /// The field's name if it is known, and the statements that set it.
     fn property(&mut self, property: &'a PropOrSpread, is_one_of_several: bool) -> Option<(Option<String>, String)> {
         let (code, name, quote) = (self.code, self.name, self.code.style.quote);
+        if let Some((test, only)) = property.as_spread().and_then(|spread| optional_property(&spread.expr)) {
+            let (key, text) = self.property(only, is_one_of_several)?;
+            return Some((key, code.style.when(&[self.text(test)], &text)));
+        }
         let mut naming = String::new();
         let mut named = |text: String, expr: &'a Expr, wish: &str| {
             if is_path(expr) {
@@ -326,8 +368,14 @@ impl<'a, 'c> Accumulator<'a, 'c> {
             let is_read =
                 code.only_reads(found) && code.named(expr).is_none() && !is_deferred && !is_iterated_meanwhile;
             let is_own_change = matches!(code.tree.user(expr), Some(Node::Place(_)))
-                || code.call_on(expr).is_some_and(|method| method.name == "push");
-            self.results.contains(&found.span()) || is_read || is_own_change || self.is_handed_over(found)
+                || code.call_on(expr).is_some_and(|method| {
+                    let is_dropped = code.tree.user(method.expr).and_then(Node::stmt).is_some_and(Stmt::is_expr);
+                    method.name == "push" || is_dropped && is_mutating(method.name)
+                });
+            self.results.contains(&found.span())
+                || is_read
+                || is_own_change && !self.is_borrowed()
+                || self.is_handed_over(found)
         })
     }
 
@@ -336,4 +384,15 @@ impl<'a, 'c> Accumulator<'a, 'c> {
         let next = self.code.anchor(found).and_then(|stmt| self.code.onward(stmt).get(1).copied());
         self.restarts.iter().any(|restart| Some(Node::Stmt(restart)) == next)
     }
+}
+
+/// The test and the property of `test && { key: value }` or `test ? { key: value } : {}`.
+fn optional_property(expr: &Expr) -> Option<(&Expr, &PropOrSpread)> {
+    let (test, object) = match bare(expr) {
+        Expr::Cond(choice) if bare(&choice.alt).as_object()?.props.is_empty() => (&choice.test, &choice.cons),
+        Expr::Bin(both) if both.op == BinaryOp::LogicalAnd => (&both.left, &both.right),
+        _ => return None,
+    };
+    let [only] = &bare(object).as_object()?.props[..] else { return None };
+    Some((test.unwrap_parens(), only))
 }
