@@ -14,6 +14,7 @@ pub struct Chain<'a, 'c> {
     source: &'a Expr,
     /// In the order in which they run.
     stages: Vec<Stage<'a>>,
+    is_backward: bool,
 }
 
 struct Stage<'a> {
@@ -39,7 +40,12 @@ impl<'a, 'c> Chain<'a, 'c> {
                 break;
             }
         }
-        (!stages.is_empty()).then_some(Self { code, whole, source, stages })
+        (!stages.is_empty()).then_some(Self { code, whole, source, stages, is_backward: false })
+    }
+
+    /// The same chain, whose loop starts from the end.
+    pub fn backward(self) -> Option<Self> {
+        (is_path(self.source) && self.code.is_array(self.source)).then_some(Self { is_backward: true, ..self })
     }
 
     /// `source.method(…)` with all the filters as one callback.
@@ -128,11 +134,14 @@ impl<'a, 'c> Chain<'a, 'c> {
         }
         body.push(code.style.when(&guard, &last(&value)));
         body.retain(|line| !line.is_empty());
-        before.push(format!(
-            "for (const {element} of {}) {}",
-            code.compact(self.source, Tightness::Loose),
-            block(&body.join("\n"))
-        ));
+        let head = if self.is_backward {
+            let (index, array) = (code.fresh("i", span), code.text(self.source));
+            body.insert(0, format!("const {element} = {array}[{index}]{END}"));
+            format!("let {index} = {array}.length - 1; {index} >= 0; {index}--")
+        } else {
+            format!("const {element} of {}", code.compact(self.source, Tightness::Loose))
+        };
+        before.push(format!("for ({head}) {}", block(&body.join("\n"))));
         Some(before.join("\n"))
     }
 

@@ -88,7 +88,10 @@ impl<'a> Scopes<'a> {
         match method_call(expr) {
             Some(method) if matches!(method.name, "sort" | "reverse" | "fill") => self.is_fresh(method.receiver),
             Some(method) => COPYING.contains(&method.name) || method.name == "create",
-            None => matches!(bare(expr), Expr::Array(_) | Expr::Object(_) | Expr::New(_)),
+            None => {
+                matches!(bare(expr), Expr::Array(_) | Expr::Object(_) | Expr::New(_))
+                    || call(expr).is_some_and(|(callee, _)| global_name(callee) == Some("Array"))
+            }
         }
     }
 
@@ -279,7 +282,8 @@ impl<'a> Scopes<'a> {
             (_, Some(name)) if is_global(name) => {
                 matches!(&*name.sym, "String" | "Number" | "Boolean" | "parseInt" | "parseFloat" | "isNaN" | "isFinite")
                     || leeway.may_throw
-                        && (name.sym.contains("codeURI") || matches!(&*name.sym, "structuredClone" | "BigInt"))
+                        && (name.sym.contains("codeURI")
+                            || matches!(&*name.sym, "structuredClone" | "BigInt" | "Array"))
             }
             (_, Some(name)) if self.binding(&name.to_id()).is_some() => {
                 leeway.callbacks_are_pure

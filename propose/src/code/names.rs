@@ -25,7 +25,16 @@ pub fn numbered(wish: &str) -> impl Iterator<Item = String> {
 
 /// `None` if the word is not plainly a plural.
 pub fn singular(word: &str) -> Option<String> {
-    let endings = [("ies", "y"), ("sses", "ss"), ("ches", "ch"), ("xes", "x"), ("uses", "us"), ("s", "")];
+    let endings = [
+        ("ies", "y"),
+        ("sses", "ss"),
+        ("ches", "ch"),
+        ("shes", "sh"),
+        ("iases", "ias"),
+        ("xes", "x"),
+        ("uses", "us"),
+        ("s", ""),
+    ];
     let (stem, ending) = endings.iter().find_map(|(plural, ending)| Some((word.strip_suffix(plural)?, ending)))?;
     let one = format!("{stem}{ending}");
     (stem.len() > 1 && !word.ends_with("ss") && Ident::verify_symbol(&one).is_ok()).then_some(one)

@@ -1,6 +1,7 @@
 //! Writes the code that builds an index.
 
 use faithful_ir::Invariant;
+use itertools::Itertools;
 use swc_ecma_ast::{BinaryOp, Expr, Stmt};
 
 use super::{Keys, Lookup};
@@ -88,7 +89,7 @@ impl<'a, 'c> Builder<'a, 'c> {
                 Keys::One => code.type_of(key),
                 Keys::Either(other) => {
                     let (own, other) = (code.type_of(key)?, code.type_of(other)?);
-                    Some(if own == other { own } else { format!("{own} | {other}") })
+                    Some(own.split(" | ").chain(other.split(" | ")).unique().join(" | "))
                 }
                 Keys::Members(None) => code.element_type(key),
                 Keys::Members(Some((_, inner))) => code.type_of(inner),

@@ -196,7 +196,7 @@ fn bounded_loop<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a
         let chain = || Chain::of(code, whole, &["filter", "map"]).filter(Chain::has_filter);
         let limited = |demands: &[Demand<'a>]| {
             let limit = Limit::of(code, demands, anchor)?;
-            collect(&chain()?, anchor, whole, |name| limit.stops(code, &format!("{name}.length")))
+            collect(&chain()?, anchor, whole, false, |name| limit.stops(code, &format!("{name}.length")))
         };
         if let Some((_, name)) = code.named(whole).filter(|(_, name)| !code.is_reassigned(&name.to_id())) {
             let each = code.uses(&name.to_id()).iter().map(|found| Demand::of(code, found.expr()?));
@@ -204,16 +204,36 @@ fn bounded_loop<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a
             // One comparison of the length is better served by a count, once the chain is written there.
             return (!matches!(demands[..], [Demand::Length(..)])).then(|| limited(&demands))?;
         }
+        if let Some((replaced, count, is_in_order)) = suffix(code, whole) {
+            let stop = |name: &str| (String::new(), format!("if ({name}.length === {count}) break{END}"));
+            return collect(&chain()?.backward()?, anchor, replaced, is_in_order, stop);
+        }
         match Demand::of(code, whole)? {
             demand @ Demand::Length(length, _) => count(&chain()?, anchor, length, Limit::of(code, &[demand], anchor)),
             demand @ Demand::Slice(slice, start, end) if demand.prefix(code).is_some() => {
                 let stop =
                     |name: &str| (String::new(), format!("if ({name}.length === {}) break{END}", code.text(end)));
-                collect(&chain()?, anchor, if number(start) == Some(0.0) { slice } else { whole }, stop)
+                collect(&chain()?, anchor, if number(start) == Some(0.0) { slice } else { whole }, false, stop)
             }
             demand => limited(&[demand]),
         }
     })
+}
+
+/// An expression that needs only the end of `array`, how many elements, and whether it keeps them in order.
+fn suffix<'a>(code: &Code<'a>, array: &'a Expr) -> Option<(&'a Expr, String, bool)> {
+    let count = |size: &'a Expr| {
+        number(code.resolved(size)).filter(|size| *size >= 1.0 && size.fract() == 0.0).map(|_| code.text(size))
+    };
+    let method = code.call_on(array)?;
+    match (method.name, &method.arguments[..]) {
+        ("slice", [Expr::Unary(UnaryExpr { op: UnaryOp::Minus, arg, .. })]) => Some((method.expr, count(arg)?, true)),
+        ("reverse" | "toReversed", []) => match Demand::of(code, method.expr)? {
+            Demand::Slice(slice, start, end) if number(start) == Some(0.0) => Some((slice, count(end)?, false)),
+            _ => None,
+        },
+        _ => matches!(Demand::of(code, array)?, Demand::Last(_)).then(|| (array, "1".into(), false)),
+    }
 }
 
 /// Replaces `replaced` by an array that a loop fills. `stop` gives the statements before and after each element.
@@ -221,6 +241,7 @@ fn collect<'a>(
     chain: &Chain<'a, '_>,
     anchor: Node<'a>,
     replaced: &'a Expr,
+    reverses: bool,
     stop: impl Fn(&str) -> (String, String),
 ) -> Option<Patch<'a>> {
     let code = chain.code;
@@ -239,7 +260,8 @@ fn collect<'a>(
         .map(|element| code.typed(format!(": {}", crate::code::array_of(&element))));
     let (before, after) = stop(&name);
     let body = chain.as_loop(&before, true, |value| format!("{name}.push({value}){END}\n{after}").trim_end().into())?;
-    let statements = format!("const {name}{} = []{END}\n{body}", array_type.unwrap_or_default());
+    let last = if reverses { format!("\n{name}.reverse(){END}") } else { String::new() };
+    let statements = format!("const {name}{} = []{END}\n{body}{last}", array_type.unwrap_or_default());
     Some(code.computed_before(replaced, anchor, &name, statements, Invariant::Prefix))
 }
 

@@ -19,8 +19,10 @@ struct Field<'a> {
     reads: Vec<Node<'a>>,
 }
 
+type Entry<'a> = (String, Node<'a>);
+
 /// What an object literal starts by spreading, and the named or numbered values of a literal.
-fn entries(literal: &Expr) -> Option<(Option<&Expr>, Vec<(String, Node<'_>)>)> {
+fn entries(literal: &Expr) -> Option<(Option<&Expr>, Vec<Entry<'_>>)> {
     if let Some(all) = items(literal) {
         let each =
             all.into_iter().enumerate().map(|(at, (item, spread))| (!spread).then(|| (at.to_string(), item.into())));
@@ -128,7 +130,7 @@ struct Split<'a, 'c> {
 }
 
 impl<'a, 'c> Split<'a, 'c> {
-    fn new(reduction: &Reduction<'a, 'c>, firsts: &[(String, Node<'a>)], given: &[(String, Id)]) -> Option<Self> {
+    fn new(reduction: &Reduction<'a, 'c>, firsts: &[Entry<'a>], given: &[(String, Id)]) -> Option<Self> {
         let code = reduction.code;
         let total = reduction.total.as_ident().map(|name| name.to_id());
         let aliases = if total.is_some() { Vec::new() } else { taken_apart(reduction.total)? };
