@@ -276,30 +276,57 @@ impl<'a> Lowerer<'a> {
     fn object_literal(&mut self, literal: &'a ObjectLit) -> Lowered<Val<'a>> {
         self.limit_literal(literal.props.len())?;
         let object = self.empty(Kind::Object);
+        let mut early = None;
         for entry in &literal.props {
-            let (key, value) = match entry {
+            match entry {
                 PropOrSpread::Spread(spread) => {
                     let source = self.expression(&spread.expr)?;
+                    if let [_, PropOrSpread::Prop(next)] = &literal.props[..] {
+                        early = self.before_spread(&source, next)?;
+                    }
                     self.merge(&object, &source)?;
-                    continue;
                 }
-                PropOrSpread::Prop(property) => match &**property {
-                    Prop::Shorthand(ident) => {
-                        (self.property_key(&self.text(ident.sym.as_str().into()))?, self.variable(&ident.to_id())?)
-                    }
-                    Prop::KeyValue(property) => {
-                        let key = self.property_name(&property.key).and_then(|name| self.property_key(&name))?;
-                        if !property.key.is_computed() && key.name() == Some(&"__proto__".into()) {
-                            return self.unsupported("`__proto__` in an object literal");
-                        }
-                        (key, self.expression(&property.value)?)
-                    }
-                    _ => return self.unsupported("a method or an accessor"),
-                },
-            };
-            self.write(&object, Kind::Object, &Edit::Set(key, value))?;
+                PropOrSpread::Prop(property) => {
+                    let edit = early.take().map_or_else(|| self.property(property), Ok)?;
+                    self.write(&object, Kind::Object, &edit)?;
+                }
+            }
         }
         Ok(object)
+    }
+
+    fn property(&mut self, property: &'a Prop) -> Lowered<Edit<'a>> {
+        match property {
+            Prop::Shorthand(ident) => {
+                Ok(Edit::Set(self.property_key(&self.text(ident.sym.as_str().into()))?, self.variable(&ident.to_id())?))
+            }
+            Prop::KeyValue(property) => {
+                let key = self.property_name(&property.key).and_then(|name| self.property_key(&name))?;
+                if !property.key.is_computed() && key.name() == Some(&"__proto__".into()) {
+                    return self.unsupported("`__proto__` in an object literal");
+                }
+                Ok(Edit::Set(key, self.expression(&property.value)?))
+            }
+            _ => self.unsupported("a method or an accessor"),
+        }
+    }
+
+    /// In `{ ...groups, [key]: [...groups[key], x] }` the spread would take the groups away before one is read. A spread
+    /// has no effects, so the property may go first if it leaves the source as it is.
+    fn before_spread(&mut self, source: &Val<'a>, property: &'a Prop) -> Lowered<Option<Edit<'a>>> {
+        let before = self.read(source)?;
+        let owns_objects = before.shape.fresh.values().any(|fresh| !fresh.inner.any().fresh.is_empty());
+        if !owns_objects || !before.shape.kinds.is_empty() {
+            return Ok(None);
+        }
+        let (saved, user_at) = (self.save(), self.user_at);
+        let edit = self.property(property)?;
+        if self.read(source).is_ok_and(|after| self.t.untyped(after.term) == self.t.untyped(before.term)) {
+            return Ok(Some(edit));
+        }
+        self.restore(&saved);
+        self.user_at = user_at;
+        Ok(None)
     }
 
     /// `{...source}`, into a new object.

@@ -268,6 +268,10 @@ impl<'a> Lowerer<'a> {
     /// `key in object`, or with `inherited` false, `Object.hasOwn(object, key)`.
     pub(super) fn contains(&mut self, object: &Val<'a>, key: &Val<'a>, inherited: bool) -> Lowered<Val<'a>> {
         let t = self.t;
+        if matches!(object, Val::Builtin(path) if &**path == "Object.prototype") {
+            let key = self.property_key(key)?;
+            return Ok(self.boolean(t.apply(P::IsInheritedName, [key.term])));
+        }
         let throws = if inherited { Kinds::PRIMITIVE } else { Kinds::NULLISH };
         let mut groups = vec![throws, Kinds::OBJECT, Kinds::BARE];
         match self.name_of(key) {

@@ -15,7 +15,7 @@ use super::{
     term::{Node, Term},
 };
 
-/// An object without state, such as a regex. It is made again for each use.
+/// An object without state, such as a regex, or a date, whose setters have no model. It is made again for each use.
 #[derive(Debug, PartialEq)]
 pub struct Host {
     pub class: &'static str,
@@ -45,6 +45,8 @@ enum Throws {
     Never,
     /// Unless its first argument after the receiver is missing, or a constant in this range.
     Outside(RangeInclusive<f64>),
+    /// Unless it has no argument after the receiver, or one of these strings.
+    Besides(&'static [&'static str]),
     Maybe,
 }
 
@@ -53,7 +55,9 @@ const SHARED: &[(&str, Gives, Throws)] = &[
     (
         "Math.sqrt Math.cbrt Math.exp Math.expm1 Math.log Math.log2 Math.log10 Math.log1p Math.sin Math.cos \
          Math.tan Math.asin Math.acos Math.atan Math.atan2 Math.sinh Math.cosh Math.tanh Math.asinh Math.acosh \
-         Math.atanh Math.hypot Math.fround Number parseInt parseFloat Number.parseInt Number.parseFloat",
+         Math.atanh Math.hypot Math.fround Number parseInt parseFloat Number.parseInt Number.parseFloat \
+         Date.parse Date#getTime Date#getFullYear Date#getMonth Date#getDate Date#getDay Date#getHours \
+         Date#getUTCFullYear Date#getUTCMonth Date#getUTCDate Date#getUTCDay Date#getUTCHours",
         Gives::Number,
         Throws::Never,
     ),
@@ -67,16 +71,17 @@ const SHARED: &[(&str, Gives, Throws)] = &[
     ("Number#toFixed Number#toExponential", Gives::Text, Throws::Outside(0.0..=100.0)),
     ("Number#toPrecision", Gives::Text, Throws::Outside(1.0..=100.0)),
     ("Number#toString BigInt#toString", Gives::Text, Throws::Outside(2.0..=36.0)),
+    ("String#normalize", Gives::Text, Throws::Besides(&["NFC", "NFD", "NFKC", "NFKD"])),
+    ("String#toLocaleLowerCase String#toLocaleUpperCase Number#toLocaleString", Gives::Text, Throws::Besides(&[])),
     (
-        "String#replaceAll String#normalize String#toLocaleLowerCase String#toLocaleUpperCase Number#toLocaleString \
-         String.fromCodePoint encodeURI encodeURIComponent decodeURI decodeURIComponent Exotic#toISOString \
-         Object.prototype.toString.call",
+        "String#replaceAll String.fromCodePoint encodeURI encodeURIComponent decodeURI decodeURIComponent \
+         Exotic#toISOString Date#toISOString Object.prototype.toString.call",
         Gives::Text,
         Throws::Maybe,
     ),
     ("String#localeCompare", Gives::Number, Throws::Outside(1.0..=0.0)),
     ("Intl.Collator#compare", Gives::Number, Throws::Never),
-    ("String#search Exotic#getTime Date.parse", Gives::Number, Throws::Maybe),
+    ("String#search Exotic#getTime", Gives::Number, Throws::Maybe),
     ("RegExp#test", Gives::Flag, Throws::Never),
     ("BigInt BigInt.asIntN BigInt.asUintN", Gives::Big, Throws::Maybe),
     ("JSON.stringify", Gives::MaybeText, Throws::Never),
@@ -84,7 +89,7 @@ const SHARED: &[(&str, Gives, Throws)] = &[
     ("RegExp#exec String#match", Gives::Match, Throws::Never),
 ];
 
-const HOSTS: [&str; 3] = ["RegExp", "Intl.NumberFormat", "Intl.Collator"];
+const HOSTS: [&str; 4] = ["RegExp", "Intl.NumberFormat", "Intl.Collator", "Date"];
 
 /// The names of the opaque built-ins.
 pub fn shared_names() -> impl Iterator<Item = String> {
@@ -131,7 +136,18 @@ impl<'a> Lowerer<'a> {
 
     fn construct(&mut self, class: &'static str, arguments: &[Val<'a>]) -> Lowered<Val<'a>> {
         let source = format!("new {class}");
-        self.call_opaque(&source, &|a| format!("void {source}({})", a.join(", ")), Type::Undefined, false, arguments)?;
+        let is_simple = |argument| self.kinds(argument).is_ok_and(|kinds| kinds.within(Kinds::SIMPLE));
+        if class != "Date" {
+            self.call_opaque(
+                &source,
+                &|a| format!("void {source}({})", a.join(", ")),
+                Type::Undefined,
+                false,
+                arguments,
+            )?;
+        } else if arguments.is_empty() || !arguments.iter().all(is_simple) {
+            return Err(self.refusal(Code::Builtin, "`new Date` needs numbers or a string"));
+        }
         let operands = arguments.iter().map(|argument| self.snapshot(argument)).collect::<Lowered<Vec<_>>>()?;
         if class != "RegExp" {
             return Ok(Val::Host(Host { class, source, operands, is_global: false, captures: false }.into()));
@@ -171,8 +187,21 @@ impl<'a> Lowerer<'a> {
         if name.starts_with("RegExp#") && hosts().any(|host| host.is_global) {
             return no_model(self, " on a regex with the flag `g`, which keeps its position");
         }
+        if !name.starts_with("Date#") && hosts().any(|host| host.class == "Date") {
+            return no_model(self, " on a date");
+        }
+        // ECMA-402 defines it so.
+        if let ("Number#toLocaleString", [number, settings @ ..]) = (name, &operands[..])
+            && !settings.is_empty()
+        {
+            let formatter = self.construct("Intl.NumberFormat", settings)?;
+            return self.call_shared("Intl.NumberFormat#format", Arguments::of(vec![formatter, number.clone()]));
+        }
         let mut total = match (throws, operands.get(1)) {
             (Throws::Maybe, _) => false,
+            (Throws::Besides(safe), form) => {
+                form.is_none_or(|form| self.name_of(form).is_some_and(|form| safe.contains(&&*form)))
+            }
             (Throws::Outside(range), Some(count)) if !range.is_empty() => self
                 .t
                 .as_num(self.t.unboxed(Kind::Num, self.read(count)?.term))

@@ -25,6 +25,18 @@ export function onType(date: Date) {
   return date.getFullYear(); // unsupported_type
 }
 
+export function movesDate(at: number) {
+  const date = new Date(at);
+  date.setHours(0); // unsupported_builtin
+  return date.getTime();
+}
+
+export function sameDate(at: number) {
+  const date = new Date(at);
+  const other = date;
+  return date === other; // function_value
+}
+
 export function throughTry(n: number): number {
   try {
     return n > 0 ? throughTry(n - 1) : 0; // recursion

@@ -28,6 +28,9 @@ export const truth = (x: unknown) => Boolean(x); // Boolean
 export const errors = (message?: string) => [new Error(message), TypeError(message), new RangeError(message).message]; // new Error
 export const json = (x: Key | number[], indent?: number) => JSON.stringify(x, null, indent); // JSON.stringify
 export const dates = (s: string, date?: Date) => [Date.parse(s), date?.getTime(), date?.toISOString()]; // Date.parse, Exotic#getTime, Exotic#toISOString
+export const madeDate = (at: string | number) => { const d = new Date(at); return [d.getTime(), d instanceof Date, d.toISOString()]; }; // new Date, Date#getTime, Date#toISOString
+export const localDate = (y: number, m: number) => { const d = new Date(y, m); return [d.getFullYear(), d.getMonth(), d.getDate(), d.getDay(), d.getHours()]; }; // Date#getFullYear, Date#getMonth, Date#getDate, Date#getDay, Date#getHours
+export const utcDate = (at: number | null) => { const d = new Date(at!); return [d.getUTCFullYear(), d.getUTCMonth(), d.getUTCDate(), d.getUTCDay(), d.getUTCHours()]; }; // Date#getUTCFullYear, Date#getUTCMonth, Date#getUTCDate, Date#getUTCDay, Date#getUTCHours
 export const wrap = (x?: number[] | null) => Object(x); // Object
 export const prototype = (o: Record<string, number> | null, bare: boolean) => { const p = Object.getPrototypeOf(bare ? Object.create(null) : o); return [p === null, p === Object.prototype, p && Object.getPrototypeOf(p)]; }; // Object.getPrototypeOf
 export const has = (o: Record<string, number> | null, k: string) => Reflect.has(o!, k); // Reflect.has
