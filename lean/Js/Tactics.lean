@@ -1,3 +1,4 @@
+import Js.Lemmas.Slices
 import Js.Lemmas.Tables
 import Js.Lemmas.Updates
 /-!
@@ -24,6 +25,7 @@ grind_pattern Num.norm_ordinary => a.norm
 grind_pattern Num.norm_eq_nan => a.norm where guard a.norm = .nan
 grind_pattern Num.minusOne_lt => Num.minusOne, Num.ofNat n
 grind_pattern Num.minusOne_lt_of => Num.lt .minusOne a, a.isInteger
+grind_pattern Num.minusOne_lt_of => Num.lt .minusOne a, Num.lt a (.ofNat 0)
 grind_pattern Num.minusOne_ordinary => Num.minusOne
 grind_pattern Num.lt_ordinary => Num.lt a b where guard Num.lt a b = true
 grind_pattern Num.lt_toCount => Num.lt (.ofNat n) a, a.toCount, a.isInteger
@@ -100,6 +102,9 @@ grind_pattern Prefix.itemAt_next => Prefix (push seen x) xs, itemAt xs (.ofNat i
 grind_pattern Prefix.itemAt_backward => Prefix (push seen x) (reverse xs), itemAt xs (.ofNat i)
 grind_pattern Prefix.itemAt_onward => Prefix (push seen x) (drop xs (.ofNat j)), itemAt xs (.ofNat i)
 grind_pattern Prefix.take => Prefix seen xs, take xs n, n.toCount where check n.toCount = size seen
+grind_pattern Starts.refl => Starts xs xs
+grind_pattern Starts.push => Starts xs (push ys y)
+grind_pattern Starts.take => Starts xs ys, take ys n
 
 /-! ### Objects, maps and stores -/
 

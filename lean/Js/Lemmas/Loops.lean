@@ -71,6 +71,17 @@ theorem each_clear (flag : σ → Bool) (sticky : ∀ s x i, flag (step s x i) =
   | nil => rwa [append_noItems] at clear
   | step rest x ih => rw [append_push, each_push] at clear; exact ih (sticky _ _ _ clear)
 
+/-- A flag that is clear in the end was left clear by the step for each item. -/
+theorem each_passed (flag : σ → Bool) (sticky : ∀ s x i, flag (step s x i) = false → flag s = false)
+    (clear : flag (each xs start step) = false) (among : Among x xs) : ∃ s i, flag (step s x i) = false := by
+  induction xs using push_induction with
+  | nil => cases among
+  | step xs y ih =>
+    rw [each_push] at clear
+    rcases (among_push ..).1 among with earlier | rfl
+    · exact ih (sticky _ _ _ clear) earlier
+    · exact ⟨_, _, clear⟩
+
 /-! ### Loops without a list
 
 Such a loop is, from some length on, the same step run over any list of `ticks`. So two of them are compared in lock

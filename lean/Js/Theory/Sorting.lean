@@ -241,6 +241,13 @@ theorem each_among (part : σ → Items) {y} (among : Among y (part (each xs sta
     · exact (ih before).imp_right fun ⟨s, x, i, h, rest⟩ => ⟨s, x, i, .inl h, rest⟩
     · exact .inr ⟨_, x, _, .inr rfl, among, before⟩
 
+/-- Whatever order the engine gives, a sort has only the items that it was given. -/
+theorem among_rearranged {xs order : Items} {y : Val} (among : Among y (each order noItems fun sorted i _ =>
+    bif hasIndex xs (asNum i) then push sorted (itemAt xs (asNum i)) else sorted)) : Among y xs := by
+  rcases each_among (fun s => s) among with none | ⟨s, i, _, _, now, before⟩
+  · cases none
+  · cases inside : hasIndex xs (asNum i) <;> simp_all [among_push, among_itemAt]
+
 /-- The list grows by at most `most` for each item, unless some step adds more. -/
 theorem each_size (part : σ → Items) (most : Nat) :
     size (part (each xs start step)) ≤ size (part start) + most * size xs ∨

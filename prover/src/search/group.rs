@@ -77,7 +77,7 @@ impl<'a> Planner<'a> {
 
     /// Whether an induction hypothesis already speaks of the run.
     fn is_settled(&self, scope: &Scope, id: LoopId, list: Term) -> bool {
-        let root = self.root(list);
+        let root = self.root(scope, list);
         let seen = self.terms.below(&[root]);
         scope.around.iter().any(|(binders, _)| binders.seen == root)
             || !self.rescans.is_empty() && scope.around.iter().any(|(binders, _)| seen.contains(&binders.seen))
@@ -101,8 +101,8 @@ impl<'a> Planner<'a> {
         let terms = self.terms;
         let mut by_root: BTreeMap<Term, Vec<Term>> = BTreeMap::new();
         for (run, call) in exposed.iter().filter_map(|&run| Some((run, terms.call(run)?))) {
-            if !self.is_settled(scope, call.id, call.list) {
-                by_root.entry(self.root(call.list)).or_default().push(run);
+            if !(self.is_settled(scope, call.id, call.list) || self.cuts_short && terms.reads_a_slice(run)) {
+                by_root.entry(self.root(scope, call.list)).or_default().push(run);
             }
         }
         let mut groups: Vec<(u64, Group)> = Vec::new();

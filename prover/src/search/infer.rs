@@ -21,6 +21,8 @@ pub enum Relation {
     Equal,
     /// An item of a list, and so of its type.
     Among,
+    /// The first items of a list.
+    Starts,
     /// An index of a list.
     Indexes,
     /// A whole number from 0 to the length of a list.

@@ -8,6 +8,7 @@ use fastrand::Rng;
 use super::{
     eval::World,
     infer::{Column, Fact, Guard, Inference, Relation, Table},
+    limits,
     observe::{Binders, Observations, Role, surface},
     plan::{Planner, Scope},
 };
@@ -98,7 +99,10 @@ impl<'a> Planner<'a> {
                 (kept, best) = (fewer, other);
             }
         }
-        (best.1, worlds)
+        let mut facts = best.1;
+        let starts = facts.iter().filter(|_| self.cuts_short).filter_map(|fact| limits::starts(terms, fact));
+        facts.extend(Vec::from_iter(starts.filter(|fact| !self.refuted.contains(fact))));
+        (facts, worlds)
     }
 
     /// For each variable that may be a position or a count, a test for that and the fact, the stronger first.
@@ -107,23 +111,27 @@ impl<'a> Planner<'a> {
         let mut counters = Vec::new();
         for left in columns.iter().filter(|it| it.role == Role::State).map(|it| it.term) {
             let Some((call, part)) = terms.part_of(left).filter(|_| terms.sort(left) == Sort::Num) else { continue };
+            if terms.holds_data(call.id, part) {
+                continue;
+            }
             let whole = terms.apply(Primitive::IsInteger, &[left]);
             let natural = terms.and(whole, terms.apply(Primitive::Le, &[terms.num(0.0), left]));
             // One that starts at a length counts down through that list.
             let start = terms.node(call.start[part]);
             let right = if start.op == Op::Apply(Primitive::Length) { start.operands[0] } else { call.list };
-            let length = terms.apply(Primitive::Length, &[right]);
-            let within = |order| terms.apply(order, &[left, length]);
+            let within = |order, list| terms.apply(order, &[left, terms.apply(Primitive::Length, &[list])]);
             let is_inner = |&it: &Term| matches!(terms.node(it).op, Op::Apply(Primitive::Length) | Op::Part(_));
             let mut step = terms.below(&terms.definition(call.id).step).into_iter().map(|term| terms.node(term));
             let nested =
                 terms.bool(step.any(|node| node.op == Op::Apply(Primitive::Add) && node.operands.iter().any(is_inner)));
+            let heads =
+                self.queues(left).into_iter().map(|queue| (Relation::Counts, queue, within(Primitive::Le, queue)));
             let bounds = [
-                (Relation::Indexes, within(Primitive::Lt)),
-                (Relation::Counts, within(Primitive::Le)),
-                (Relation::Tallies, nested),
+                (Relation::Indexes, right, within(Primitive::Lt, right)),
+                (Relation::Counts, right, within(Primitive::Le, right)),
+                (Relation::Tallies, right, nested),
             ];
-            for (relation, bounded) in bounds {
+            for (relation, right, bounded) in heads.chain(bounds) {
                 let holds = Guard::Is(terms.and(natural, bounded), true);
                 counters.push((holds, Fact { guards: vec![], relation, left, right }));
             }

@@ -43,6 +43,8 @@ pub enum Law {
     Distinct(usize),
     /// The loop is a `map`, so its result can be read by position.
     Maps,
+    /// A slice of the result of a `map` is the `map` of that slice.
+    Slices,
     /// A search is blind to a write that leaves alone what it looks at.
     Rescans,
     /// The keys of a map are all strings, or all numbers.
@@ -73,6 +75,14 @@ pub fn evident(functions: &Functions) -> Laws {
     let never_throws = functions.model.named.contains(&Named::NoThrow).then(|| &functions.outcomes[0]);
     let assumed =
         terms.loops(&functions.precondition.iter().chain(never_throws).flat_map(Outcome::parts).collect_vec());
+    let is_slice = |node: &Node| matches!(node.op, Op::Apply(Take | Drop));
+    let slices_result = |id| {
+        nodes.iter().any(|node| is_slice(node) && terms.part_of(node.operands[0]).is_some_and(|(it, _)| it.id == id))
+    };
+    let reads_slice = |id| {
+        let mut runs = nodes.iter().filter(|node| node.op == Op::Run(id));
+        runs.any(|run| run.operands.last().is_some_and(|&list| is_slice(&terms.node(list))))
+    };
     let mut laws = Laws::new();
     for id in functions.loops() {
         let definition = terms.definition(id);
@@ -84,6 +94,9 @@ pub fn evident(functions: &Functions) -> Laws {
         add(Law::Append, joined && !terms.reads(id, definition.step.len() + 1));
         if let Some(slot) = terms.countdown(id) {
             add(Law::Backward(slot), reversed);
+        }
+        for law in [Law::Maps, Law::Slices] {
+            add(law, terms.mapping(id).is_some() && slices_result(id) && reads_slice(id));
         }
         add(Law::Left, joined && definition.flags > 0);
         for part in 0..definition.step.len() {
@@ -193,6 +206,12 @@ pub fn state(printer: &Printer, id: LoopId, law: Law) -> String {
         format!("(fun {item} : Val => {})", [bindings, result].concat().join("; "))
     };
     let (list, prefix) = (" (xs : Items)", " (seen xs : Items) (h : Prefix seen xs)");
+    // For a `map` the start is no variable, and `grind` could not guess one.
+    let map = || {
+        let function = printer.terms.mapping(id).map(|image| function(image, &text.bound[0].0)).unwrap_or_default();
+        let binders = binders.replace(&format!(" ({} : Items)", text.state[0].0), list);
+        (function, format!("({} xs)", starting(0, "noItems")), binders)
+    };
     match law {
         Law::Unfold => {
             let next = format!("{run} (push xs x) = {} x (Num.ofNat (size xs))", text.step(&so_far));
@@ -279,12 +298,17 @@ pub fn state(printer: &Printer, id: LoopId, law: Law) -> String {
             let proof = format!("each_keeps (fun s : {tuple} => {kept} = true) (by intros; js_close)");
             theorem(&title, list, format!("{} = true → {last} = true", distinct(first)), &proof) + &on(&title, last)
         }
+        Law::Slices => {
+            let (function, mapped, binders) = map();
+            let slice = |cut| format!("{cut} {mapped} n = {} ({cut} xs n)", starting(0, "noItems"));
+            let claim = format!("{} ∧ {}", slice("take"), slice("drop"));
+            format!("theorem {name}.slices {binders} (n : Num) :\n    {claim} :=\n  slices_map xs n {function}\n")
+                + &on("slices", format!("take {mapped} n"))
+                + &on("slices", format!("drop {mapped} n"))
+        }
         Law::Maps => {
-            let function = printer.terms.mapping(id).map(|image| function(image, &text.bound[0].0)).unwrap_or_default();
-            let mapped = format!("({} xs)", starting(0, "noItems"));
+            let (function, mapped, binders) = map();
             let written = format!("{} (setAt xs n v)", starting(0, "noItems"));
-            // The start is no variable here, and `grind` could not guess one.
-            let binders = binders.replace(&format!(" ({} : Items)", text.state[0].0), list);
             format!(
                 "theorem {name}.on_size {binders} : size {mapped} = size xs :=\n  size_map xs {function}\n\
                  theorem {name}.on_index {binders} (n : Num) : hasIndex {mapped} n = hasIndex xs n ∧\n    \

@@ -2,9 +2,9 @@
 //!
 //! 1. `worlds` draws inputs, with `sample`, and `eval` runs terms on them.
 //! 2. `plan` gives each `group` of loops that read one list an `invariant`. First `pace`, `tables`, `updates` and
-//!    `positions` bring the goal into that form. `observe`, `questions` and `positions` list quantities about the loops,
-//!    `infer` keeps the equations that held on every prefix, and `partition` separates the unrelated. `shape` unfolds
-//!    a step to find the loops inside.
+//!    `positions` bring the goal into that form. `observe`, `questions`, `positions`, `limits` and `queues` list
+//!    quantities about the loops, `infer` keeps the equations that held on every prefix, and `partition` separates the unrelated.
+//!    `shape` unfolds a step to find the loops inside.
 //! 3. `script` writes out the `laws` of single loops and the inductions.
 //!    A fact that Lean cannot prove is dropped, and the plan is made again.
 
@@ -13,12 +13,14 @@ mod group;
 mod infer;
 mod invariant;
 mod laws;
+mod limits;
 mod observe;
 mod pace;
 mod partition;
 mod plan;
 mod positions;
 mod questions;
+mod queues;
 mod sample;
 mod script;
 mod shape;

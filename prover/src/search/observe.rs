@@ -285,6 +285,8 @@ impl Observer<'_> {
             }
             match terms.node(term).op {
                 Op::Run(_) | Op::Literal(_) | Op::Symbol(_) => {}
+                // Only the box says what type the result has.
+                Op::Opaque(_) if let Some(opened) = self.opened(term) => self.add(terms.boxed(opened), Role::Value),
                 _ if !self.mentions(term, self.binders.seen) => self.add(term, Role::Value),
                 // What the index alone gives, such as the item before this one.
                 Op::Apply(At | OfStr | OfNum | AsStr | AsNum | Lt | NumEq) | Op::If
@@ -298,6 +300,7 @@ impl Observer<'_> {
                 Op::Apply(AsItems | AsEntries) if self.is_collection(term) => self.add(term, Role::State),
                 // A variable that equals itself unboxed and boxed again has that type.
                 Op::Apply(OfStr | OfNum) if is_reboxed(term) => self.add(term, Role::State),
+                Op::Apply(Length) if self.runs_another_loop(term) => {}
                 Op::Apply(Lt | Le | NumEq) if self.reads_an_item(term) => {}
                 Op::Apply(Lt | Le | NumEq | FieldMerge | Length) => self.add(term, Role::State),
                 Op::Apply(Is(_)) => {
@@ -307,6 +310,18 @@ impl Observer<'_> {
                 _ => {}
             }
         }
+    }
+
+    /// A fixed value as the steps unbox it.
+    fn opened(&self, value: Term) -> Option<Term> {
+        let mut opened = [AsStr, AsNum].into_iter().map(|unbox| self.terms.apply(unbox, &[value]));
+        opened.find(|it| self.inside_steps.contains(it) && !self.mentions(value, self.binders.seen))
+    }
+
+    /// What a step gets from a loop over another list is a matter for that step, and not for the invariant.
+    fn runs_another_loop(&self, term: Term) -> bool {
+        let mut calls = surface(self.terms, &[term]).into_iter().filter_map(|it| self.terms.call(it));
+        calls.any(|call| !self.mentions(call.list, self.binders.seen))
     }
 
     fn reads_an_item(&self, term: Term) -> bool {

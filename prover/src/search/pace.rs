@@ -12,7 +12,7 @@ use super::{
 use crate::model::{LoopId, Op, Term};
 
 /// How long a loop in lock step is watched.
-const TICKS: usize = 8;
+pub const TICKS: usize = 8;
 
 impl<'a> Planner<'a> {
     /// The goals with each differing loop that has no list replaced by its twin. Where only one side has such loops

@@ -14,6 +14,7 @@ use super::{
     group::{Group, on_prefix, path_conditions},
     infer::{Fact, Guard},
     laws::{Law, Laws},
+    limits,
     observe::{Binders, observe, surface},
     partition::partition,
     questions::key_of,
@@ -25,7 +26,7 @@ use crate::model::{Exit, Functions, LoopId, Op, Place, Term, Terms};
 const DEPTH: usize = 4;
 const INDUCTIONS: usize = 24;
 /// In the step of an induction.
-const WORLDS: usize = 120;
+const WORLDS: usize = 160;
 
 /// What one goal needs before `grind` can close it.
 #[derive(Default)]
@@ -40,6 +41,8 @@ pub struct Plan {
     pub inductions: Vec<Induction>,
     /// Parts of the two results to be shown equal one at a time, after the inductions.
     pub parts: Vec<[Term; 2]>,
+    /// A flag that the facts speak of and the goal does not, so that `grind` would never split on it.
+    pub stopped: Option<Term>,
     /// What the whole proof needs to know of single loops. Only the outermost plan has any.
     pub laws: Laws,
     /// Those that the goal looks up, to which any fact about every key is applied.
@@ -91,6 +94,10 @@ pub struct Planner<'a> {
     pub laws: Laws,
     /// Searches of an array that is being updated.
     pub rescans: BTreeSet<LoopId>,
+    /// Whether the pair is of the kind that `limits` describes.
+    pub cuts_short: bool,
+    /// Whether one side shifts a queue, and the other does not.
+    pub shifts: bool,
     /// Also looks at loops that the sides share.
     pub thorough: bool,
     pub theories: Theories<'a>,
@@ -125,17 +132,20 @@ impl<'a> Planner<'a> {
             refuted,
             laws,
             rescans: functions.rescans(),
+            shifts: functions.shifts(),
+            cuts_short: functions.cuts_short(),
             thorough,
             inductions,
         }
     }
 
     pub fn plan(&mut self) -> Plan {
-        self.inductions = 0;
+        (self.inductions, self.laws) = (0, self.theories.laws());
         let scope = Scope { worlds: self.worlds.clone(), ..Scope::default() };
         let parts = self.branching_parts(&scope, self.results);
         let plan = self.solve(scope, &self.goals.clone());
-        Plan { parts, laws: std::mem::take(&mut self.laws), ..plan }
+        let stopped = plan.inductions.iter().find_map(|induction| limits::flag(self.terms, induction));
+        Plan { parts, stopped, laws: std::mem::take(&mut self.laws), ..plan }
     }
 
     /// The properties or items in which two results differ by tests alone. Together their cases would multiply.
@@ -178,6 +188,7 @@ impl<'a> Planner<'a> {
         let (lemmas, goals) = self.theories.apply(&mut scope, goals);
         let (goals, mut plan) =
             (&goals, Plan { lemmas, closer: self.theories.closer(self.thorough), ..Plan::default() });
+        let goals = &self.counted_from_start(&scope, goals);
         let goals = &self.paced(&mut scope, goals, &mut plan);
         let goals = &self.before_updates(goals);
         let goals = &self.through_keys(&scope, goals);
@@ -224,6 +235,10 @@ impl<'a> Planner<'a> {
         let mut observations =
             observe(terms, &Vec::from_iter(images.values().copied()), &runs, (binders, list), followers);
         self.theories.observe(&runs, &mut observations);
+        if self.cuts_short {
+            limits::observe(terms, &runs, &mut observations);
+        }
+        self.observe_queues(&runs, &mut observations);
         self.laws.extend(observations.scans.iter().map(|&id| (id, Law::Stays)));
         self.note_lookahead(group);
         let mut conditions = scope.guards.clone();

@@ -44,6 +44,7 @@ impl<'a> Style<'a> {
             match constant {
                 Datum::Num(number) => {
                     numbers.extend([number.0, number.0 + 1.0]);
+                    numbers.extend((seed % 4 == 2).then_some(number.0 - 1.0));
                     if number.0 <= LONGEST && rng.u8(..4) == 0 {
                         longest = longest.max(number.0 as usize + 5);
                     }
@@ -92,7 +93,7 @@ impl<'a> Style<'a> {
         let mut draw = Draw { style: self, rng: Rng::with_seed(hash((self.seed, id, operands))) };
         match &self.model.opaques[id.0].result {
             _ if self.model.opaques[id.0].is_sort() => Ending::Return(super::theory::sorted_positions(&operands[0])),
-            result if *result == Type::Never || (self.throwing && draw.rng.u8(..5) == 0) => {
+            result if *result == Type::Never || (self.throwing && draw.rng.u8(..3) == 0) => {
                 Ending::Throw(Value::num(draw.rng.u16(..).into()))
             }
             result => Ending::Return(draw.value(result, hash(id), 1)),
@@ -117,6 +118,9 @@ impl Draw<'_> {
 
     fn several(&mut self, ty: &Type, place: u64, depth: usize) -> Vec<Value> {
         let longest = if depth == 0 { self.style.longest } else { 3usize.saturating_sub(depth / 2) };
+        // A long list of exclusions would leave nothing of the list beside it.
+        let is_short = self.style.seed % 3 == 2 && hash((self.style.seed, place)).is_multiple_of(2);
+        let longest = if is_short { longest.min(1) } else { longest };
         let length = self.rng.usize(..=longest).max(self.rng.usize(..=longest));
         let mut items: Vec<Value> = Vec::new();
         for _ in 0..if *ty == Type::Never { 0 } else { length } {

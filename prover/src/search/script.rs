@@ -1,8 +1,8 @@
 //! A plan as Lean text, with a record of what each closing line is to show.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, slice::from_ref};
 
-use faithful_ir::Primitive;
+use faithful_ir::{Datum, Primitive};
 use itertools::Itertools;
 
 use super::{
@@ -49,12 +49,16 @@ pub fn write(functions: &Functions, plan: &Plan, thorough: bool) -> Script {
     // A theory's lemmas take all the work that the checker allows, and so may the cases of a function without loops.
     let limit = if plan.closer.is_some() || loops.is_empty() && !thorough { "" } else { "js_briefly " };
     writer.lines(0, &format!("{limit}theorem proof : Claim := by\n  intro ω {introduced}"));
+    for (name, is_inherited) in names_of_keys(functions) {
+        writer.lines(2, &format!("have : isInheritedName {} = {is_inherited} := by decide +kernel", writer.term(name)));
+    }
     writer.plan(2, plan);
     for part in plan.parts.iter().filter(|_| plan.closer.is_none()) {
         let [ours, theirs] = part.map(|term| writer.term(term));
         writer.lines(2, &format!("have : {ours} = {theirs} := by {}", writer.closer));
     }
-    writer.lines(2, &writer.closer.clone());
+    let cases = plan.stopped.map(|flag| format!("by_cases {} = true <;> ", writer.term(flag))).unwrap_or_default();
+    writer.lines(2, &(cases + &writer.closer));
     Script { text: writer.lines.join("\n") + "\n", obligations: writer.obligations }
 }
 
@@ -74,9 +78,23 @@ fn closer(functions: &Functions, plan: &Plan, thorough: bool) -> String {
         (Op::Apply(Primitive::Take | Primitive::Drop), &[list, _]) => matches!(terms.node(list).op, Op::Local(_)),
         _ => false,
     });
-    let cursors = in_place || plan.laws.iter().any(|(_, law)| *law == laws::Law::Follows);
+    let cursors = in_place || functions.shifts() || plan.laws.iter().any(|(_, law)| *law == laws::Law::Follows);
     let words = [("with_records ", updates), ("with_cursors ", cursors), ("js_close", true), ("_ordered", thorough)];
     words.into_iter().filter(|(_, wanted)| *wanted).map(|(word, _)| word).collect()
+}
+
+/// The constants that a key may be, each with whether `Object.prototype` has it, which `grind` cannot work out.
+fn names_of_keys(functions: &Functions) -> Vec<(Term, bool)> {
+    let (terms, nodes) = (&functions.terms, functions.nodes());
+    let asked = nodes.iter().filter(|node| node.op == Op::Apply(Primitive::IsInheritedName));
+    let keys = asked.flat_map(|node| terms.outcomes(node.operands[0])).collect_vec();
+    let tests = nodes.iter().filter(|node| node.op == Op::Apply(Primitive::StrEq));
+    let compared = tests.filter(|node| node.operands.iter().any(|it| keys.contains(it))).flat_map(|it| &it.operands);
+    let constant = |&key: &Term| match &terms.node(key).op {
+        Op::Literal(name) => Some((key, Primitive::IsInheritedName.apply(from_ref(name)) == Datum::Bool(true))),
+        _ => None,
+    };
+    keys.iter().chain(compared).unique().filter_map(constant).collect()
 }
 
 /// Whether the object starts with a spread.
@@ -215,6 +233,7 @@ impl Writer<'_> {
             match fact.relation {
                 Relation::Equal => format!("({guards}{size}{} = {size}{})", next(), next()),
                 Relation::Among => format!("({guards}Among {} {})", next(), next()),
+                Relation::Starts => format!("({guards}Starts {} {})", next(), next()),
                 Relation::Indexes => format!("({guards}Num.Below {} (size {}))", next(), next()),
                 Relation::Tallies => format!("({guards}Num.Below {} (size {} * 16777216 + 1))", next(), next()),
                 Relation::Counts => format!("({guards}Num.Below {} (size {} + 1))", next(), next()),

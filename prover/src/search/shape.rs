@@ -133,6 +133,11 @@ impl Terms {
         match (&node.op, &node.operands[..]) {
             (Op::Apply(Reverse | Take | Drop), &[list, ..]) | (Op::Apply(Append), &[_, list]) => Some(list),
             (Op::Apply(MapKeys), &[entries]) => self.source(entries),
+            (Op::Apply(AsItems), &[group]) => {
+                let look_up = Some(self.node(group)).filter(|it| matches!(it.op, Op::Apply(MapGet | FieldGet)))?;
+                let (call, part) = self.part_of(look_up.operands[0])?;
+                self.gathers_groups(call.id, part).then_some(call.list)
+            }
             (Op::If, &[_, list, other] | &[_, other, list]) if other == self.apply(NoItems, &[]) => Some(list),
             _ => self
                 .part_of(collection)
@@ -150,12 +155,36 @@ impl Terms {
         self.changes_only_by(id, part, &[Push, SetAdd, Append, MapSet])
     }
 
+    /// Whether the loop keeps an array under each key of a map or an object, and only pushes to those.
+    fn gathers_groups(&self, id: LoopId, part: usize) -> bool {
+        let nodes = self.below(&[self.definition(id).step[part]]).into_iter().map(|term| self.node(term)).collect_vec();
+        let pushes = |value: Term| {
+            let array = self.node(value);
+            matches!(array.op, Op::Apply(OfItems(_))) && self.node(array.operands[0]).op == Op::Apply(Push)
+        };
+        self.changes_only_by(id, part, &[FieldSet, MapSet])
+            && nodes.iter().any(|node| matches!(node.op, Op::Apply(FieldSet | MapSet)) && pushes(node.operands[2]))
+    }
+
     pub fn only_pushes(&self, id: LoopId, part: usize) -> bool {
         let definition = self.definition(id);
         let outcomes = self.outcomes(definition.step[part]).into_iter();
         definition.library.is_none()
             && self.changes_only_by(id, part, &[Push])
             && outcomes.filter_map(|it| self.part_of(it)).count() == 0
+    }
+
+    /// Whether a number in the state may come from a property or a computation, and so is small only by chance.
+    pub fn holds_data(&self, id: LoopId, part: usize) -> bool {
+        let values = self.reach(&[self.definition(id).step[part]], |node| match node.op {
+            Op::If => node.operands[1..].into(),
+            Op::Apply(Add | Sub | Min | Max | AsNum) => node.operands.clone(),
+            _ => vec![],
+        });
+        values.into_iter().map(|term| self.node(term)).any(|node| match node.op {
+            Op::Apply(FieldGet) => self.is_literal(node.operands[1]),
+            _ => matches!(node.op, Op::Apply(Mul | Div | Abs) | Op::Opaque(_)),
+        })
     }
 
     /// The term, and each branch that it may take.
@@ -250,6 +279,32 @@ impl Unfolding<'_> {
         }
     }
 
+    /// Brings the writes to a map or an object to the outside of a group that is read from it.
+    fn group(&self, list: Term) -> Term {
+        let (terms, node) = (self.terms, self.terms.node(list));
+        let Some(look_up) = (node.op == Op::Apply(AsItems)).then(|| terms.node(node.operands[0])) else { return list };
+        let (&Op::Apply(get @ (MapGet | FieldGet)), &[groups, key]) = (&look_up.op, &look_up.operands[..]) else {
+            return list;
+        };
+        let within = |groups| self.group(terms.apply(AsItems, &[terms.apply(get, &[groups, key])]));
+        let last = terms.node(groups);
+        match (&last.op, &last.operands[..]) {
+            (Op::Apply(NoEntries | NoFields), _) => terms.apply(NoItems, &[]),
+            (Op::If, &[condition, yes, no]) => terms.ite(condition, within(yes), within(no)),
+            (Op::Apply(MapSet | FieldSet), &[before, written, array]) if !terms.is_literal(written) => {
+                let items = terms.plainly(terms.apply(AsItems, &[array]));
+                let items = terms.replace(&[items], |term| {
+                    let read = terms.node(term);
+                    (read.op == look_up.op && read.operands[1] == written)
+                        .then(|| terms.apply(get, &[read.operands[0], key]))
+                });
+                let is_written = terms.apply(Same, &[terms.boxed(written), terms.boxed(key)]);
+                terms.ite(is_written, items[0], within(before))
+            }
+            _ => list,
+        }
+    }
+
     /// Brings an `If` to the outside of a length, or of its comparison with a constant.
     fn by_branch(&self, term: Term) -> Term {
         let (terms, node) = (self.terms, self.terms.node(term));
@@ -271,7 +326,7 @@ impl Unfolding<'_> {
         let Some(call) = terms.call(run).filter(|_| !self.states.contains_key(&run)) else {
             return self.states.get(&run).cloned().unwrap_or_default();
         };
-        let list = terms.node(self.expose(call.list));
+        let list = terms.node(self.expose(self.group(call.list)));
         let mut on = |start: &[Term], list| self.state(terms.run(&call, start, list));
         let state = match (&list.op, &list.operands[..]) {
             (Op::Apply(NoItems), _) => call.start.clone(),

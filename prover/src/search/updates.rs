@@ -4,7 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 
 use faithful_ir::{Kind, Primitive::*, Sort};
 
-use super::{laws::Law, plan::Planner};
+use super::{
+    laws::Law,
+    plan::{Planner, Scope},
+};
 use crate::model::{Functions, LoopId, Op, Term, Terms};
 
 /// What a loop over the pairs of a map does to each value.
@@ -102,11 +105,21 @@ impl Planner<'_> {
     }
 
     /// The list that the loops of a group are inducted on.
-    pub(super) fn root(&self, list: Term) -> Term {
-        let root = self.terms.chain(list).pop().unwrap_or(list);
+    pub(super) fn root(&self, scope: &Scope, list: Term) -> Term {
+        let chain = self.terms.chain(list);
+        let root = chain.last().copied().unwrap_or(list);
+        // No hypothesis speaks of the group that the step picks by its item.
+        let is_picked = |stage: &&Term| {
+            let mut around = scope.around.iter().filter(|(binders, _)| binders.seen == root);
+            self.terms.node(**stage).op == Op::Apply(AsItems)
+                && around.any(|(binders, _)| self.terms.below(&[**stage]).contains(&binders.item))
+        };
+        if let Some(&group) = chain.iter().find(is_picked) {
+            return group;
+        }
         let node = self.terms.node(root);
         let builder =
             (node.op == Op::Apply(MapPairs) && !self.rescans.is_empty()).then(|| self.terms.source(node.operands[0]));
-        builder.flatten().map_or(root, |source| self.root(source))
+        builder.flatten().map_or(root, |source| self.root(scope, source))
     }
 }

@@ -1,21 +1,28 @@
 //! The inputs that guesses are tried on: those that the claim covers, chosen so that every test goes both ways.
 
-use std::{collections::HashSet, rc::Rc};
+use std::{
+    collections::{HashMap, HashSet},
+    rc::Rc,
+};
 
 use faithful_ir::{Datum, Named, Num, Primitive, Value};
 use itertools::Itertools;
 
 use super::{
     eval::{Branch, Coverage, Evaluator, World},
-    sample::Style,
+    pace::TICKS,
+    sample::{Style, hash},
 };
-use crate::model::{Functions, Op, Outcome, Term};
+use crate::model::{Functions, LoopId, Op, Outcome, Term};
 
 const DRAWN: usize = 360;
 /// Operations after which no more are drawn.
 const WORK: usize = 400_000;
 /// So many are kept whether or not they show anything new.
 const ORDINARY: usize = 40;
+/// Up to so many are kept in all, as long as no more than [`ALIKE`] take the tests the same ways.
+const VARIED: usize = 130;
+const ALIKE: usize = 12;
 const EXAMPLES: usize = 40;
 
 /// Why there is no point in asking Lean.
@@ -30,7 +37,7 @@ pub fn admitted<'a>(
     evaluator: &Evaluator,
     examples: &[Vec<Value>],
 ) -> Result<Vec<World<'a>>, Hopeless> {
-    let mut sampler = Sampler { functions, evaluator, covered: HashSet::new() };
+    let mut sampler = Sampler { functions, evaluator, covered: HashSet::new(), combinations: HashMap::new() };
     let examples = examples.iter().filter(|arguments| arguments.len() == functions.arguments.len()).take(EXAMPLES);
     // The caller's come last: they matter where few drawn inputs pass the precondition.
     let mut worlds = sampler.draw(std::iter::repeat_n(None, DRAWN).chain(examples.cloned().map(Some)), &[])?;
@@ -51,6 +58,8 @@ struct Sampler<'s, 'a> {
     evaluator: &'s Evaluator<'s>,
     /// The outcomes of tests so far, each with how often it came in one run, roughly.
     covered: HashSet<(Branch, u32)>,
+    /// How many runs have had each set of outcomes, by its hash.
+    combinations: HashMap<u64, usize>,
 }
 
 impl<'a> Sampler<'_, 'a> {
@@ -93,19 +102,33 @@ impl<'a> Sampler<'_, 'a> {
                 return Err(Hopeless::Differs);
             }
             let known = self.covered.len();
+            let alike = self.combinations.entry(coverage.keys().fold(0, |all, branch| all ^ hash(branch))).or_default();
+            *alike += 1;
+            let is_varied = *alike <= ALIKE;
             self.covered.extend(coverage.into_iter().map(|(test, times)| (test, times.ilog2().min(3))));
-            if self.covered.len() > known || worlds.len() < ORDINARY {
+            if self.covered.len() > known || worlds.len() < if is_varied { VARIED } else { ORDINARY } {
                 worlds.push(world);
             }
         }
         Ok(worlds)
     }
 
-    /// The constants in comparisons that went only one way, each with a small number. Neighbours stay neighbours.
+    /// The constants in comparisons that went only one way, or that end a loop later than it is watched, each with a
+    /// small number. Neighbours stay neighbours.
     fn unreached_limits(&self) -> Vec<(f64, f64)> {
         let terms = &self.functions.terms;
         let outcomes: HashSet<_> = self.covered.iter().map(|(outcome, _)| *outcome).collect();
-        let one_way = outcomes.iter().filter(|&&(inside, test, outcome)| !outcomes.contains(&(inside, test, !outcome)));
+        let ends_late = |inside: Option<LoopId>, test: Term| {
+            let is_far = |&it: &Term| matches!(terms.node(it).op, Op::Literal(Datum::Num(Num(end))) if end >= TICKS as f64 - 1.0);
+            let is_local = |&it: &Term| matches!(terms.node(it).op, Op::Local(_));
+            let operands = &terms.node(test).operands;
+            inside.is_some_and(|id| !terms.definition(id).over_list)
+                && operands.iter().any(is_far)
+                && operands.iter().any(is_local)
+        };
+        let one_way = outcomes.iter().filter(|&&(inside, test, outcome)| {
+            !outcomes.contains(&(inside, test, !outcome)) || ends_late(inside, test)
+        });
         let comparisons = one_way.map(|&(_, test, _)| terms.node(test));
         let comparisons =
             comparisons.filter(|node| matches!(node.op, Op::Apply(Primitive::Lt | Primitive::Le | Primitive::NumEq)));

@@ -86,6 +86,16 @@ impl<'g, 'a, 'w> Goal<'g, 'a, 'w> {
         Some(Run { term, id, parameters, start, driver, over_list, flags, state, item, index, next })
     }
 
+    /// A run of a loop over a list with a symbol for each operand, their binders, and as many underscores.
+    pub fn any_run(&mut self, id: LoopId) -> Option<(Run, String, String)> {
+        let (terms, definition) = (self.terms, Some(self.terms.definition(id)).filter(|it| it.over_list)?);
+        let sorts = definition.parameters.iter().copied().chain(definition.step.iter().map(|&it| terms.sort(it)));
+        let operand = |(slot, sort)| self.symbol(definition.step[0], &format!("x{}s{slot}", id.0), sort);
+        let operands: Vec<Term> = sorts.chain([Sort::List]).enumerate().map(operand).collect();
+        let (binders, unnamed) = (operands.iter().map(|&it| self.binder(it)).join(" "), "_ ".repeat(operands.len()));
+        Some((self.run(terms.make(Op::Run(id), operands, Sort::Bool))?, binders, unnamed))
+    }
+
     pub fn substitute(&self, term: Term, from: Term, to: Term) -> Term {
         self.terms.replace(&[term], |it| (it == from).then_some(to))[0]
     }
@@ -138,6 +148,10 @@ impl<'g, 'a, 'w> Goal<'g, 'a, 'w> {
 
     pub fn text(&self, term: Term) -> String {
         self.printer().inline(term)
+    }
+
+    pub fn binder(&self, symbol: Term) -> String {
+        format!("({} : {})", self.text(symbol), syntax::sort(self.terms.sort(symbol)))
     }
 
     pub fn loop_name(&self, run: &Run) -> String {

@@ -3,7 +3,7 @@
 //! A theory describes the runs that it recognises by lemmas, which Lean proves from `Js/Theory`, and hands the goal
 //! back without them. Its guesses held on every trace. One that Lean refutes is not made again.
 //!
-//! - `sorting`: an end of a sorted list is what one pass finds.
+//! - `sorting`: an end of a sorted list is what one pass finds. `fallback` sets aside where that pass gives up.
 //! - `scans`: `find`, `every` and their like stop at the first item that passes a test, and so does bisection.
 //! - `summary`: the invariant of one loop, from its `trace`: `bounds` on its counters, and `sums`. `proof` writes it.
 //! - `exact`: arithmetic on whole numbers is that of the integers.
@@ -12,6 +12,7 @@
 mod bits;
 mod bounds;
 mod exact;
+mod fallback;
 mod goal;
 mod proof;
 mod scans;
@@ -29,6 +30,7 @@ pub use self::sorting::sorted_positions;
 use self::{goal::Goal, sums::Sum};
 use super::{
     eval::{Evaluator, World},
+    laws::{Law, Laws},
     observe::{Observations, Role},
     plan::Scope,
 };
@@ -53,6 +55,8 @@ pub struct Theories<'a> {
     evaluator: &'a Evaluator<'a>,
     loops: Vec<LoopId>,
     active: Option<Theory>,
+    /// The flag under which the rewrite sorts as the original does.
+    fallback: Option<Term>,
     /// `js_close_integers`, with the definitions that it may unfold.
     by_integers: String,
     /// Whether `bv_decide` would have anything to decide.
@@ -75,7 +79,8 @@ pub struct Theories<'a> {
 impl<'a> Theories<'a> {
     pub fn new(functions: &'a Functions<'a>, evaluator: &'a Evaluator<'a>) -> Self {
         let (has_equal_words, refuted, symbols, questions, neighbours, partial, sums, summable) = Default::default();
-        let (loops, active) = (functions.loops(), choose(functions));
+        let (loops, fallback) = (functions.loops(), fallback::flag(functions));
+        let active = fallback.map(|_| Theory::Sorting).or_else(|| choose(functions));
         let Document { programs, type_tests, .. } = Document::new(functions);
         let assumed = ["typed"].into_iter().chain(functions.precondition.as_ref().map(|_| "precondition"));
         let definitions = programs.iter().chain(&type_tests).map(String::as_str).chain(assumed);
@@ -85,6 +90,7 @@ impl<'a> Theories<'a> {
             evaluator,
             loops,
             active,
+            fallback,
             by_integers,
             has_equal_words,
             refuted,
@@ -95,6 +101,18 @@ impl<'a> Theories<'a> {
             sums,
             summable,
         }
+    }
+
+    /// That the flags of a scan which did not fall back were clear all along.
+    pub fn laws(&self) -> Laws {
+        let terms = &self.functions.terms;
+        let flags = |id| (0..terms.definition(id).flags).map(move |flag| (id, Law::Clear(flag)));
+        terms
+            .loops(self.fallback.as_slice())
+            .into_iter()
+            .filter(|&id| terms.definition(id).over_list)
+            .flat_map(flags)
+            .collect()
     }
 
     /// Adds inputs, where an assumption may have let few through.
@@ -132,6 +150,15 @@ impl<'a> Theories<'a> {
         if self.active == Some(Theory::Integers) {
             // What holds of the index alone is arithmetic, and needs no induction.
             observations.roles.retain(|&term, role| *role == Role::Value || !terms.loops(&[term]).is_empty());
+        }
+        if self.active == Some(Theory::Sorting) {
+            // Whether the best item has an optional property is part of its key.
+            let is_of_property = |term: Term| {
+                let node = terms.node(term);
+                matches!(node.op, Op::Apply(Is(_))) && terms.node(node.operands[0]).op == Op::Apply(FieldGet)
+            };
+            observations.roles.retain(|&term, _| !is_of_property(term));
+            observations.cases.retain(|&term| !is_of_property(term));
         }
         for best in runs.iter().flat_map(|&run| terms.parts(run)) {
             let Some((item, questions)) = terms.part_of(best).and_then(|(call, _)| self.questions.get(&call.id)) else {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::goal::{Goal, each_showing};
 use crate::{
-    emit::syntax::{self, projection},
+    emit::syntax::projection,
     model::{Loop, LoopNames, Op, Term},
 };
 
@@ -15,11 +15,11 @@ use crate::{
 const LONGEST_INPUT: usize = 1 << 24;
 
 /// `items.sort((a, b) => answer)`
-struct Sorted {
-    term: Term,
+pub struct Sorted {
+    pub term: Term,
     engine: OpaqueId,
-    items: Term,
-    a: Term,
+    pub items: Term,
+    pub a: Term,
     b: Term,
     answer: Term,
 }
@@ -40,6 +40,9 @@ impl Goal<'_, '_, '_> {
     pub fn replace_sorts(&mut self) {
         for term in self.terms.below(&self.roots) {
             if let Some(sorted) = self.as_sorted(term) {
+                if let Some(flag) = self.theories.fallback.filter(|flag| self.terms.below(&self.roots).contains(flag)) {
+                    self.split_on(flag, &sorted);
+                }
                 self.replace_sort(&sorted);
             }
         }
@@ -70,7 +73,15 @@ impl Goal<'_, '_, '_> {
         let compare = self.symbol(sorted.term, "compare", Sort::Bool);
         self.scope.worlds = self.scope.worlds.iter().map(|world| world.with(compare, Datum::Bool(true))).collect();
         let (keys, tests) = (self.keys(sorted), self.tests_passed(sorted));
-        let questions: Vec<Term> = keys.into_iter().chain(tests.iter().map(|(test, _)| *test)).collect();
+        // What a test says of no item at all is beside the point, and may be hard to work out.
+        let absent = terms.apply(Is(Kind::Undefined), &[sorted.a]);
+        let unless_absent = |&(test, outcome): &(Term, bool)| match outcome {
+            true => terms.or(absent, test),
+            false if test == absent => test,
+            false => terms.and(terms.not(absent), test),
+        };
+        let keys = keys.into_iter().filter(|&key| !matches!(terms.node(key).op, Op::Apply(Is(_))));
+        let questions: Vec<Term> = keys.chain(tests.iter().map(unless_absent)).collect();
         let ends = [true, false].map(|first| self.end(sorted, compare, first, &questions));
 
         let reading = terms.containing(&self.roots, |it| it == sorted.term);
@@ -146,7 +157,7 @@ impl Goal<'_, '_, '_> {
         [defined].into_iter().chain(kinds).chain(self.keys(sorted).into_iter().filter_map(passed)).collect()
     }
 
-    fn passes(&self, test: Term, outcome: bool) -> String {
+    pub(super) fn passes(&self, test: Term, outcome: bool) -> String {
         format!("{} = {outcome}", self.text(test))
     }
 
@@ -158,6 +169,7 @@ impl Goal<'_, '_, '_> {
         let equations =
             equals.iter().map(|&(read, end)| format!("{} = {}", self.text(read), self.text(end))).join(" ∧ ");
         let (origins, sizes): (String, String) = self.builders(sorted.items).into_iter().unzip();
+        let passed = self.items_passed();
         let (engine, short) = (sorted.engine.0, format!("size {items} ≤ 9007199254740992"));
         self.say(&format!(
             "-- The ends of a sort.
@@ -170,7 +182,7 @@ have ends : {equations} := by
     clear model{origins}{sizes}
     js_close
   have fit : ∀ {a}, Among {a} {items} → {fit} := by
-    clear model short{origins}
+    clear model short{origins}{passed}
     intro {a} among
 {each_fits}
   have consistent : Consistent {compare} {items} := by
@@ -184,20 +196,11 @@ clear model"
     }
 
     /// For each loop that builds the list: where its items come from, and how many there can be.
-    fn builders(&mut self, list: Term) -> Vec<(String, String)> {
+    pub(super) fn builders(&mut self, list: Term) -> Vec<(String, String)> {
         let terms = self.terms;
         let mut laws = Vec::new();
         for id in terms.loops(&[list]) {
-            let definition = terms.definition(id);
-            let sorts = definition.parameters.iter().copied().chain(definition.step.iter().map(|&it| terms.sort(it)));
-            let sorts = sorts.chain([Sort::List]).enumerate();
-            let operands: Vec<Term> =
-                sorts.map(|(slot, sort)| self.symbol(list, &format!("x{}s{slot}", id.0), sort)).collect();
-            let binders = operands.iter().map(|&it| format!("({} : {})", self.text(it), syntax::sort(terms.sort(it))));
-            let (binders, unnamed) = (binders.format(" ").to_string(), "_ ".repeat(operands.len()));
-            let Some(run) = self.run(terms.make(Op::Run(id), operands, Sort::Bool)).filter(|it| it.over_list) else {
-                continue;
-            };
+            let Some((run, binders, unnamed)) = self.any_run(id) else { continue };
             let most =
                 if terms.below(&run.next).iter().any(|&it| matches!(terms.node(it).op, Op::Run(_) | Op::Apply(Append)))
                 {
