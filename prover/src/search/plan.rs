@@ -34,6 +34,8 @@ pub struct Plan {
     /// Lines of Lean from a theory, and the tactic that it wants goals closed with.
     pub lemmas: Vec<String>,
     pub closer: Option<String>,
+    /// Whether the theory needs all the work that the checker allows.
+    pub is_long: bool,
     /// Loops without a list, which the inductions treat as running over this symbol.
     pub ticks: Option<(Term, Vec<Term>)>,
     /// Loops without a list, each with the list that it keeps pace with.
@@ -145,7 +147,7 @@ impl<'a> Planner<'a> {
         let parts = self.branching_parts(&scope, self.results);
         let plan = self.solve(scope, &self.goals.clone());
         let stopped = plan.inductions.iter().find_map(|induction| limits::flag(self.terms, induction));
-        Plan { parts, stopped, laws: std::mem::take(&mut self.laws), ..plan }
+        Plan { parts, stopped, is_long: self.theories.is_long(), laws: std::mem::take(&mut self.laws), ..plan }
     }
 
     /// The properties or items in which two results differ by tests alone. Together their cases would multiply.

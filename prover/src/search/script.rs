@@ -47,7 +47,7 @@ pub fn write(functions: &Functions, plan: &Plan, thorough: bool) -> Script {
     let hypotheses = (0..document.hypotheses.len()).map(|number| format!("given{number}"));
     let introduced = document.arguments.into_iter().chain(hypotheses).join(" ");
     // A theory's lemmas take all the work that the checker allows, and so may the cases of a function without loops.
-    let limit = if plan.closer.is_some() || loops.is_empty() && !thorough { "" } else { "js_briefly " };
+    let limit = if plan.is_long || loops.is_empty() && !thorough { "" } else { "js_briefly " };
     writer.lines(0, &format!("{limit}theorem proof : Claim := by\n  intro ω {introduced}"));
     for (name, is_inherited) in names_of_keys(functions) {
         writer.lines(2, &format!("have : isInheritedName {} = {is_inherited} := by decide +kernel", writer.term(name)));

@@ -181,6 +181,11 @@ impl<'a> Theories<'a> {
         }
     }
 
+    /// Whether a proof may need all the work that the checker allows. Those with a fallback end early or never.
+    pub fn is_long(&self) -> bool {
+        self.closer(false).is_some() && self.fallback.is_none()
+    }
+
     /// Takes note of a line that Lean rejected. Says whether it was a guess.
     pub fn refute(&mut self, script: &str, line: usize) -> bool {
         script
