@@ -10,6 +10,7 @@ import { sampleOf } from "./models/sample.ts";
 import { type Casualties, casualties } from "./run/limits.ts";
 import type { Source } from "./run/observe.ts";
 import { type Code, LoadFailure, Side } from "./run/side.ts";
+import { fatesOf, type Judged } from "./search/gaps.ts";
 import { tellApart } from "./search/mutants.ts";
 import { paceOf } from "./search/pace.ts";
 import { type Codes, Pair } from "./search/pair.ts";
@@ -28,6 +29,7 @@ type Request =
   | { task: "load"; subject: Subject; casualties: Casualties }
   | { task: "compare"; budget: Budget }
   | { task: "mutants"; budget: Budget; mutants: Code[] }
+  | { task: "gaps"; budget: Budget; mutants: Judged[] }
   | { task: "replay"; budget: Budget; witness: Witness }
   | { task: "replaySample"; budget: Budget; expression: string }
   | { task: "runs"; side: "original" | "rewrite"; count: number; seed: number }
@@ -71,6 +73,10 @@ function perform(request: Request): unknown {
       return verdictOf(compared, request.budget);
     case "mutants":
       return tellApart(compared ??= search(newPair(), request.budget), request.mutants);
+    case "gaps": {
+      const { seed, inputs } = request.budget;
+      return fatesOf(survey(seed, ({ admitted }) => admitted >= inputs), request.mutants);
+    }
     case "replay": {
       const pair = compared?.pair ?? newPair();
       return replayed(pair, inputOfWitness(pair, request.witness), request.budget);

@@ -9,5 +9,5 @@ mod script;
 mod session;
 
 pub use error::Error;
-pub use outcome::{Agreement, Aspect, Branch, Difference, Doubt, Mutants, Probe, Replay, Side, Verdict};
+pub use outcome::{Agreement, Aspect, Branch, Difference, Doubt, Gap, Gaps, Mutants, Probe, Replay, Side, Verdict};
 pub use session::{Budget, Pace, Reply, Session, Subject, When, Witness};

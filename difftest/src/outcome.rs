@@ -81,6 +81,22 @@ pub struct Mutants {
     pub survivors: Vec<Branch>,
 }
 
+/// Small faults put into a function, to see whether its spec excludes them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Gaps {
+    pub excluded: usize,
+    pub open: Vec<Gap>,
+}
+
+/// A mutant that does something else on these arguments, and met the spec on all that were tried.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Gap {
+    pub place: Branch,
+    pub arguments: String,
+    /// The first point of difference, as a clause in which the mutant is "the rewrite".
+    pub point: String,
+}
+
 /// An input on which the sides differ. It was replayed on the unchanged scripts, each in a new realm.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all(deserialize = "camelCase"))]

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::json;
 
 use crate::{
-    Agreement, Difference, Doubt, Error, Mutants, Replay, Side, Verdict,
-    script::{Code, Mined, Prepared},
+    Agreement, Difference, Doubt, Error, Gap, Gaps, Mutants, Replay, Side, Verdict,
+    script::{Code, Faults, Mined, Mutant, Prepared},
 };
 
 static MODULES: Dir = include_dir!("$CARGO_MANIFEST_DIR/js");
@@ -112,6 +112,15 @@ enum Found {
     Unsatisfiable,
 }
 
+/// See `js/search/gaps.ts`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Fate {
+    Harmless,
+    Excluded,
+    Allowed { shown: String, point: String },
+}
+
 #[derive(Deserialize)]
 struct Unreached {
     original: Vec<usize>,
@@ -194,11 +203,33 @@ impl Session {
 
     /// How many mutants of the rewrite the inputs of the last comparison tell from the original.
     pub fn mutants(&mut self) -> Result<Mutants, Error> {
-        let (codes, places): (Vec<_>, Vec<_>) = self.rewrite()?.mutants(MAX_MUTANTS).into_iter().unzip();
+        let (codes, places): (Vec<_>, Vec<_>) =
+            self.rewrite()?.mutants(MAX_MUTANTS, Faults::Small).into_iter().map(|it| (it.code, it.place)).unzip();
         let told: Vec<bool> =
             self.ask(json!({ "task": "mutants", "budget": self.loaded()?.budget, "mutants": codes }))?;
         let survivors: Vec<_> = places.into_iter().zip(&told).filter(|(_, told)| !**told).map(|it| it.0).collect();
         Ok(Mutants { total: told.len(), told_apart: told.len() - survivors.len(), survivors })
+    }
+
+    /// Which mutants of the original a spec excludes. `judge` returns a function from an implementation to a function
+    /// of the same arguments, which returns `true` where that meets the spec.
+    pub fn gaps(&mut self, judge: &Script, budget: &Budget) -> Result<Gaps, Error> {
+        let mutants = self.loaded()?.original.mutants(MAX_MUTANTS, Faults::AlsoSkippedCalls);
+        let judged = |mutant: &Mutant| {
+            let source = format!("return (() => {{{}\n}})()((() => {{{}\n}})());", judge.source, mutant.source);
+            Ok(json!({ "code": mutant.code, "judged": Prepared::of(&Script { source, lines: Vec::new() })?.code }))
+        };
+        let judged = mutants.iter().map(judged).collect::<Result<Vec<_>, Error>>()?;
+        let fates: Vec<Fate> = self.ask(json!({ "task": "gaps", "budget": budget, "mutants": judged }))?;
+        let mut gaps = Gaps::default();
+        for (Mutant { place, .. }, fate) in mutants.into_iter().zip(fates) {
+            match fate {
+                Fate::Harmless => {}
+                Fate::Excluded => gaps.excluded += 1,
+                Fate::Allowed { shown, point } => gaps.open.push(Gap { place, arguments: shown, point }),
+            }
+        }
+        Ok(gaps)
     }
 
     /// Runs both sides on a solver's model, and shrinks it if they differ.

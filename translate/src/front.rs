@@ -16,5 +16,6 @@ mod purity;
 mod resolve;
 mod script;
 pub(crate) mod source;
+pub mod spec;
 mod target;
 pub(crate) mod unit;

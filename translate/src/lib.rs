@@ -10,6 +10,7 @@ pub use front::files::{Disk, Entry, Files, Snapshot, joined, relative};
 pub use front::functions::Listed;
 pub use front::limits::with_stack;
 pub use front::project::Project;
+pub use front::spec;
 pub use front::unit::Unit;
 
 /// Source as it is written, with its types and comments, for code that matches on it or edits it.

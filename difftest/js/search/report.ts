@@ -22,7 +22,7 @@ export interface Difference {
 }
 
 /** What goes between the parentheses of a call. */
-function printArguments(call: Shape): string {
+export function printArguments(call: Shape): string {
   const text = printExact(call);
   return text.startsWith("[") ? text.slice(1, -1) : `...${text}`;
 }

@@ -15,6 +15,7 @@ use swc_ecma_parser::{EsSyntax, Parser, StringInput, Syntax};
 use self::{instrument::Site, mine::Constants};
 use crate::{Branch, Error, Side};
 pub(crate) use mine::Mined;
+pub(crate) use mutate::Faults;
 
 /// See `js/run/side.ts`.
 #[derive(Serialize)]
@@ -31,6 +32,12 @@ pub(crate) struct Prepared {
     script: Script,
     sites: Vec<Site>,
     constants: Constants,
+}
+
+pub(crate) struct Mutant {
+    pub source: String,
+    pub code: Code,
+    pub place: Branch,
 }
 
 impl Prepared {
@@ -56,18 +63,18 @@ impl Prepared {
     }
 
     /// At most `limit` mutants, evenly spread over the script.
-    pub fn mutants(&self, limit: usize) -> Vec<(Code, Branch)> {
+    pub fn mutants(&self, limit: usize, faults: Faults) -> Vec<Mutant> {
         let source = &self.script.source;
-        let all = parse(source).map(|tree| mutate::mutations(&tree, source)).unwrap_or_default();
+        let all = parse(source).map(|tree| mutate::mutations(&tree, source, faults)).unwrap_or_default();
         let chosen = (0..limit.min(all.len())).map(|nth| &all[nth * all.len() / limit.min(all.len())]);
         chosen
             .filter_map(|mutation| {
                 let mut mutant = source.clone();
                 mutant.replace_range(mutation.range.clone(), &format!("({})", mutation.replacement));
-                let code = Self::of(&Script { source: mutant, lines: Vec::new() }).ok()?.code;
+                let code = Self::of(&Script { source: mutant.clone(), lines: Vec::new() }).ok()?.code;
                 let text =
                     format!("`{}` as `{}`", excerpt(&source[mutation.range.clone()]), excerpt(&mutation.replacement));
-                Some((code, self.branch(Side::Rewrite, mutation.range.start, text)))
+                Some(Mutant { source: mutant, code, place: self.branch(Side::Rewrite, mutation.range.start, text) })
             })
             .collect()
     }

@@ -13,14 +13,22 @@ pub(super) struct Mutation {
     pub replacement: String,
 }
 
-pub(super) fn mutations(tree: &ast::Script, source: &str) -> Vec<Mutation> {
-    let mut pass = Pass { source, found: Vec::new() };
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Faults {
+    Small,
+    /// `xs.filter(p)` as `xs` and `Math.max(a, b)` as `b`. Any test notices these, and a weak spec may not.
+    AlsoSkippedCalls,
+}
+
+pub(super) fn mutations(tree: &ast::Script, source: &str, faults: Faults) -> Vec<Mutation> {
+    let mut pass = Pass { source, faults, found: Vec::new() };
     tree.visit_with(&mut pass);
     pass.found
 }
 
 struct Pass<'a> {
     source: &'a str,
+    faults: Faults,
     found: Vec<Mutation>,
 }
 
@@ -57,6 +65,15 @@ impl Visit for Pass<'_> {
             }
             Expr::Lit(Lit::Num(number)) => self.replace(expr, (number.value + 1.0).to_string()),
             Expr::Lit(Lit::Bool(truth)) => self.replace(expr, (!truth.value).to_string()),
+            Expr::Call(call) if self.faults == Faults::AlsoSkippedCalls => {
+                let receiver = call.callee.as_expr().and_then(|callee| Some(&callee.as_member()?.obj));
+                let operands = call.args.iter().filter(|it| it.spread.is_none()).map(|it| &it.expr);
+                let kept: Vec<_> = match receiver {
+                    Some(object) if !object.is_ident_ref_to("Math") => vec![object],
+                    _ => operands.collect(),
+                };
+                kept.into_iter().for_each(|operand| self.replace(expr, self.source[range_of(operand)].into()));
+            }
             _ => {}
         }
         expr.visit_children_with(self);

@@ -73,7 +73,7 @@ pub fn with_assumptions(unit: &Unit, texts: &[String]) -> String {
 }
 
 /// The text of the parameters that assumptions speak of, and their names.
-fn parameters(source: &Source, function: &Declared) -> (String, Vec<String>) {
+pub(super) fn parameters(source: &Source, function: &Declared) -> (String, Vec<String>) {
     let mut patterns = function.code.map(Callable::parameters).unwrap_or_default();
     // An implementation that takes `...args` leaves it to the overloads to name them.
     if let ([] | [Pat::Rest(_)], Some(overload)) = (&patterns[..], function.overloads.first()) {
@@ -131,7 +131,7 @@ pub(crate) fn precondition(unit: &Unit, expressions: &[String]) -> Result<Unit, 
 }
 
 /// The names that `expression` does not bind itself, if it is exactly one expression.
-fn free_names(expression: &str) -> Result<Vec<String>, String> {
+pub(super) fn free_names(expression: &str) -> Result<Vec<String>, String> {
     // Text that closes one kind of bracket early cannot also parse inside the other kind.
     let parse = |open: char, close: char| {
         Source::parse("assumption.ts", &format!("{open}{expression}\n{close}")).map_err(|error| match error {

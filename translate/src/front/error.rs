@@ -48,6 +48,10 @@ pub enum Error {
         help("write one JavaScript expression over ({parameters}), or one of: {}", named_assumptions())
     )]
     Assumption { expression: String, cause: String, parameters: String },
+
+    #[error("cannot use the spec: {cause}")]
+    #[diagnostic(code(bad_spec), help("{help}"))]
+    Spec { cause: String, help: String },
 }
 
 impl Error {

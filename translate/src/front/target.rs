@@ -60,7 +60,7 @@ fn initial_value(stmt: &Stmt) -> Option<&Expr> {
     stmt.as_decl()?.as_var()?.decls.first().filter(|declarator| declarator.name.is_ident())?.init.as_deref()
 }
 
-fn binding(linker: &mut Linker, name: &str) -> Result<Option<Id>, Error> {
+pub(super) fn binding(linker: &mut Linker, name: &str) -> Result<Option<Id>, Error> {
     let entry = &linker.modules[0];
     let local: Id = (name.into(), entry.scope);
     let meaning = if entry.declarations.contains_key(&local) || entry.imports.contains_key(&local) {

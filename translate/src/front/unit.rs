@@ -44,11 +44,22 @@ impl Unit {
     }
 
     pub(crate) fn load(project: &Project, path: &Path, name: &str) -> Result<Self, Error> {
+        Self::load_around(project, path, name, |_, target| Ok(target))
+    }
+
+    /// The unit of the function that `wrap` gives, which is handed the one called `name`.
+    pub(crate) fn load_around(
+        project: &Project,
+        path: &Path,
+        name: &str,
+        wrap: impl FnOnce(&mut Linker, Id) -> Result<Id, Error>,
+    ) -> Result<Self, Error> {
         let (file, content) = (project.name(path), project.read(path)?);
         let source = Source::parse(&file, &content)?;
         let listed: Vec<_> = declared_functions(&source).iter().map(|function| function.listed(&source)).collect();
         let mut linker = Linker::new(project, path, source);
         let target = target::find(&mut linker, name, &listed)?;
+        let target = wrap(&mut linker, target)?;
         let declarations = linker.declaring(&target);
         for item in linker.reach(declarations.clone()) {
             if let Some(span) = too_deep(&linker.item(item)) {
