@@ -1,6 +1,7 @@
 //! The command line, and its translation into a request.
 
 mod model;
+mod spec;
 
 use std::{
     io::{self, IsTerminal},
@@ -10,9 +11,13 @@ use std::{
 };
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use faithful_pipeline::{self as pipeline, Install, Level, Problem, Request, Rewrite, Rigour, Shard, Target};
+use faithful_pipeline::{self as pipeline, Asking, Install, Level, Problem, Request, Rewrite, Rigour, Shard, Target};
 
-use self::model::{Backend, Model};
+pub use self::spec::read_predicate;
+use self::{
+    model::{Backend, Model},
+    spec::Spec,
+};
 
 /// Makes a TypeScript function faster, and says how much of "it still does the same thing" was checked.
 #[derive(Parser)]
@@ -65,6 +70,12 @@ enum Command {
         after_help = "Examples:\n  faithful check old.ts new.ts --fn clamp\n  faithful check --base main"
     )]
     Check(Check),
+    /// Agree what a function promises, challenge that, and prove it
+    #[command(
+        after_help = "Examples:\n  faithful spec src/clamp.ts --fn clamp --predicate 'min <= result && result <= max'\n  \
+                      faithful spec src/tags.ts --fn uniqueTags --backend anthropic"
+    )]
+    Spec(Spec),
     /// Time a rewrite against the original, and check nothing
     #[command(after_help = "Example:\n  faithful bench old.ts new.ts --fn uniqueTags --runtime node")]
     Bench(Bench),
@@ -310,13 +321,23 @@ impl Cli {
         };
         let model = match &self.command {
             Command::Optimize(Optimize { model, .. }) | Command::Check(Check { model, .. }) => model.choice()?,
+            Command::Spec(args) => args.model.choice()?,
             Command::Doctor(backend) => backend.choice(None)?,
             _ => None,
         };
+        let asking = match install {
+            Install::Always => Asking::Yes,
+            Install::Ask => Asking::Client,
+            Install::Never => Asking::Nobody,
+        };
         let command = match self.command {
+            Command::Spec(args) => args.into_command(&self.repo, asking, model.is_some())?,
             // With nobody to read the label, only a proof is delivered.
-            Command::Optimize(args) => args
-                .into_command(if self.yes { Level::ProvedTrustingCompiler } else { Level::Tested }, model.is_some())?,
+            Command::Optimize(args) => args.into_command(
+                if self.yes { Level::ProvedTrustingCompiler } else { Level::Tested },
+                asking,
+                model.is_some(),
+            )?,
             Command::Scan(Scan { paths, profile }) => pipeline::Command::Scan(pipeline::Scan { paths, profile }),
             Command::Bench(args) => pipeline::Command::Bench {
                 target: Target { file: args.original, function: args.function, assume: args.assume.assume },
@@ -358,7 +379,12 @@ impl From<Stopwatch> for pipeline::Stopwatch {
 }
 
 impl Optimize {
-    fn into_command(self, required_by_default: Level, has_model: bool) -> Result<pipeline::Command, Problem> {
+    fn into_command(
+        self,
+        required_by_default: Level,
+        asking: Asking,
+        has_model: bool,
+    ) -> Result<pipeline::Command, Problem> {
         let Self { paths, function, shard, profile, assume: Assume { assume }, out, minutes, .. } = self;
         let time = minutes.unwrap_or(pipeline::Optimize::USUAL_TIME);
         let (rigour, stopwatch) = (self.proof.rigour(required_by_default, has_model), self.stopwatch.into());
@@ -371,7 +397,7 @@ impl Optimize {
                 .help("for several, run `faithful optimize --all PATH...`"));
         };
         let target = Target { file, function, assume };
-        Ok(pipeline::Command::Optimize(pipeline::Optimize { target, stopwatch, out, time, rigour }))
+        Ok(pipeline::Command::Optimize(pipeline::Optimize { target, stopwatch, out, time, rigour, asking }))
     }
 }
 

@@ -17,29 +17,35 @@ use faithful_translate::{Snapshot, joined, relative};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-pub(crate) use self::destination::{Destination, apply_command, default_shelf, replace};
+pub(crate) use self::destination::{Destination, apply_command, default_shelf, plain_name, replace, write_whole};
 use crate::{
-    Claim, Event, Improvement, Problem, Result, Speedup, Strength, Timing, Versions,
+    Claim, Event, Improvement, Inheritance, Problem, Result, Speedup, Strength, Timing, Versions,
     engine::Job,
     funnel::Passed,
+    label::Proof,
     original::Original,
+    spec::Agreed,
     tree::{Function, Tree},
 };
 
 /// Covers the names of the files, the fields of [`Provenance`] and the wording of the claim.
 pub(crate) const FORMAT: u64 = 1;
+/// The same with an inherited spec, which a faithful that would not check it must refuse.
+pub(crate) const FORMAT_WITH_SPEC: u64 = 2;
 
 pub(crate) const PROVENANCE: &str = "provenance.json";
 pub(crate) const PATCH: &str = "patch.diff";
 pub(crate) const SPEC: &str = "spec.md";
 pub(crate) const ORIGINAL: &str = "original";
 pub(crate) const LEAN: &str = "lean";
+pub(crate) const SPEC_LEAN: &str = "lean-spec";
 const QUERY: &str = "query.smt2";
 const REWRITTEN: &str = "rewritten";
 const EVENTS: &str = "events.jsonl";
 const VERIFY: &str = "VERIFY.md";
 const ATTRIBUTES: &str = ".gitattributes";
-const ENTRIES: [&str; 10] = [PROVENANCE, PATCH, SPEC, ORIGINAL, LEAN, QUERY, REWRITTEN, EVENTS, VERIFY, ATTRIBUTES];
+const ENTRIES: [&str; 11] =
+    [PROVENANCE, PATCH, SPEC, ORIGINAL, LEAN, SPEC_LEAN, QUERY, REWRITTEN, EVENTS, VERIFY, ATTRIBUTES];
 
 /// Texts by their path in the folder, with `/`.
 pub(crate) type Folder = BTreeMap<String, String>;
@@ -59,12 +65,22 @@ pub(crate) struct Provenance {
     pub tests: Strength,
     pub z3_bounds: Option<Bounds>,
     pub theorem: Option<Theorem>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spec: Option<SpecRecord>,
     pub rules: Vec<String>,
     pub speedup: Speedup,
     pub timing: Timing,
     pub tools: Versions,
     /// Shows accidental edits. It is no evidence: whoever edits a file can edit this too.
     pub sha256: BTreeMap<String, String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SpecRecord {
+    #[serde(flatten)]
+    pub claims: Inheritance,
+    /// That the original meets it.
+    pub theorem: Theorem,
 }
 
 /// What a recorded proof was written against.
@@ -75,6 +91,14 @@ pub(crate) struct Theorem {
     pub lean: String,
 }
 
+impl Theorem {
+    fn of(Proof { receipt, .. }: &Proof) -> Self {
+        let (statement, lean) = (receipt.statement().into(), receipt.lean_version().into());
+        Self { statement, library: prover::library_digest(), lean }
+    }
+}
+
+#[derive(Clone, Copy)]
 pub(crate) struct Contents<'a> {
     pub original: &'a Original,
     pub rewrite: &'a Function,
@@ -82,6 +106,7 @@ pub(crate) struct Contents<'a> {
     pub claim: &'a Claim,
     pub improvement: &'a Improvement,
     pub tools: &'a Versions,
+    pub spec: Option<(&'a Agreed, &'a Inheritance)>,
 }
 
 pub(crate) fn digest(text: &str) -> String {
@@ -135,7 +160,8 @@ impl Contents<'_> {
             let rewrite = sandbox::Rewrite { file: copy.path(), text: self.rewrite.unit.text().into(), files: None };
             let same = copy.unit.fingerprint() == self.original.function.unit.fingerprint()
                 && compiler.signature(&copy.target())?.signature == *self.original.signature()
-                && compiler.gate(&copy.target(), &rewrite)?.is_empty();
+                && compiler.gate(&copy.target(), &rewrite)?.is_empty()
+                && self.spec.is_none_or(|(agreed, _)| agreed.study.is_the_same_for(&copy));
             same.then_some(folder).ok_or_else(|| Problem::our_bug("its code or its types differ"))
         };
         let folder = attempt(&own).or_else(|_| attempt(&all));
@@ -161,8 +187,14 @@ impl Contents<'_> {
         let query = solved.or_else(|| faithful_smt::emit_comparison(comparison.as_ref()?).ok());
         folder.extend(query.map(|query| (QUERY.into(), query)));
 
+        let spec = self.spec.and_then(|(Agreed { passed, .. }, claims)| {
+            let (comparison, proof) = passed.comparison.as_ref().zip(passed.label.proof.as_ref())?;
+            folder.extend(lake_project(comparison, proof.receipt.proof(), SPEC_LEAN));
+            Some(SpecRecord { claims: claims.clone(), theorem: Theorem::of(proof) })
+        });
+
         let mut provenance = Provenance {
-            format: FORMAT,
+            format: if spec.is_some() { FORMAT_WITH_SPEC } else { FORMAT },
             function: function.name.clone(),
             file: function.file.clone(),
             root: relative(top, repo),
@@ -170,11 +202,8 @@ impl Contents<'_> {
             claim: self.claim.clone(),
             tests: improvement.strength.clone(),
             z3_bounds: label.bounded.as_ref().map(|bounded| bounded.unsat.bounds()),
-            theorem: label.proof.as_ref().map(|proof| Theorem {
-                statement: proof.receipt.statement().into(),
-                library: prover::library_digest(),
-                lean: proof.receipt.lean_version().into(),
-            }),
+            theorem: label.proof.as_ref().map(Theorem::of),
+            spec,
             rules: improvement.rules.clone(),
             speedup: improvement.speedup,
             timing: improvement.timing.clone(),
@@ -195,10 +224,11 @@ impl Contents<'_> {
     fn reached(&self, declarations: &[&PathBuf]) -> Result<Snapshot> {
         let original = &self.original.function;
         let mut all = self.rewrite.unit.snapshot().clone();
-        let more = [Some(&original.unit), self.original.precondition_unit()].into_iter().flatten();
+        let of_spec = self.spec.into_iter().flat_map(|(agreed, _)| agreed.study.units());
+        let more = [Some(&original.unit), self.original.precondition_unit()].into_iter().flatten().chain(of_spec);
         for snapshot in more.map(|unit| unit.snapshot().clone()) {
             all.links.extend(snapshot.links);
-            // Both the rewrite and the assumptions were loaded from an altered file.
+            // The rewrite, the assumptions and the spec were loaded from an altered file.
             for name in snapshot.files.into_keys() {
                 all.files.insert(name.clone(), original.tree.project.read(Path::new(&name))?);
             }

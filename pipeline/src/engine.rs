@@ -14,7 +14,7 @@ use faithful_toolchain::{Cancel, Tool, Toolchain};
 
 use crate::{
     Client, Command, Event, Fence, Install, Problem, Report, Request, Result, Rigour, Versions, changes, check,
-    event::Events, optimize, scan, setup, sweep, timing, translate, tree::Tree, verify,
+    event::Events, optimize, scan, setup, spec, sweep, timing, translate, tree::Tree, verify,
 };
 
 /// Parsing, lowering and encoding recurse over the user's code. Only the pages that are touched cost memory.
@@ -42,6 +42,12 @@ impl Workers {
         let kill = Cancel::new();
         let (compiler, kill_session) = (Compiler::start_under(toolchain, &kill, fence.folder())?, kill.child());
         Ok(Self { compiler, session: Session::start_under(toolchain, &kill_session)?, kill, kill_session })
+    }
+
+    /// For a job that goes on after an error.
+    pub fn restart(&mut self, job: &Job) -> Result<()> {
+        self.compiler = Compiler::start_under(job.toolchain, &self.kill, job.fence().folder())?;
+        self.restart_session(job.toolchain)
     }
 
     pub fn restart_session(&mut self, toolchain: &Toolchain) -> Result<()> {
@@ -129,6 +135,7 @@ impl Job<'_> {
             Command::CheckSince(since) => changes::run(self, since),
             Command::Translate { target, emit } => translate::run(self, target, *emit).map(Report::Translate),
             Command::Optimize(request) => optimize::run(self, request).map(Report::Optimize),
+            Command::Spec(request) => spec::run(self, request).map(Report::Spec),
             Command::Sweep(request) => sweep::run(self, request).map(Report::Sweep),
             Command::Scan(request) => scan::run(self, request).map(Report::Scan),
             Command::Bench { target, rewrite, stopwatch } => {

@@ -7,7 +7,9 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Checked, Exchange, Optimized, Report, Unchecked};
+use crate::{
+    Checked, Disagreement, Exchange, Exclusion, Optimized, Problem, Proposal, Report, Ruled, Specified, Unchecked,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "kebab-case")]
@@ -35,6 +37,20 @@ pub enum Event {
         number: usize,
         of: usize,
         rules: Vec<String>,
+    },
+    /// The stages that follow challenge this spec, and try to prove it.
+    Proposed(Box<Proposal>),
+    Disagreed(Box<Disagreement>),
+    /// The function met the spec, and this says which wrong versions of it do too.
+    Mutated(Exclusion),
+    Ruled(Ruled),
+    /// A draft or a ruling could not be used, and the work goes on.
+    Objected {
+        reasons: Vec<Problem>,
+    },
+    /// In `optimize`, the work on the spec has ended, and that on rewrites follows.
+    Specified {
+        result: Box<Specified>,
     },
     /// A language model was asked.
     Exchange(Box<Exchange>),

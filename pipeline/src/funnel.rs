@@ -23,6 +23,9 @@ use crate::{
     tree::Function,
 };
 
+/// The compiler's complaints of unused names. A spec need not mention every parameter.
+const UNUSED: [u32; 4] = [6133, 6196, 6198, 6205];
+
 pub(crate) enum Judgement {
     Passed(Box<Passed>),
     Rejected { stage: Stage, reasons: Vec<Problem>, difference: Option<Box<Difference>> },
@@ -107,11 +110,11 @@ impl Funnel<'_> {
         }
         Ok(match verdict? {
             difftest::Verdict::Agree(agreement) => {
-                stage.passed(format!("no difference on {}", counted(agreement.inputs(), "input")));
+                stage.passed(format!("no {} on {}", self.original.finding(), counted(agreement.inputs(), "input")));
                 Ok(agreement)
             }
             difftest::Verdict::Differ(difference) => {
-                stage.failed("found a difference");
+                stage.failed(format!("found a {}", self.original.finding()));
                 Err(Judgement::Rejected { stage: Stage::Differential, reasons: vec![], difference: Some(difference) })
             }
             difftest::Verdict::Inconclusive(doubt) => {
@@ -132,7 +135,8 @@ impl Funnel<'_> {
         let original = &self.original.function;
         let files = (rewrite.tree.files != original.tree.files).then(|| rewrite.tree.files.clone());
         let query = sandbox::Rewrite { file: rewrite.path(), text: rewrite.unit.text().into(), files };
-        let diagnostics = compiler.gate(&original.target(), &query)?;
+        let mut diagnostics = compiler.gate(&original.target(), &query)?;
+        diagnostics.retain(|diagnostic| !(self.original.is_harness && UNUSED.contains(&diagnostic.code)));
         if !diagnostics.is_empty() {
             stage.failed(counted(diagnostics.len() as u64, "new error"));
             let explain = |diagnostic: sandbox::Diagnostic| {
@@ -146,7 +150,7 @@ impl Funnel<'_> {
 
         let stage = self.job.events.start(Stage::Purity);
         if let Some(impurity) = rewrite.impurity() {
-            stage.failed("the rewrite is impure");
+            stage.failed(if self.original.is_harness { "the spec is impure" } else { "the rewrite is impure" });
             return Ok(Some(Judgement::Rejected { stage: Stage::Purity, reasons: vec![impurity], difference: None }));
         }
         stage.passed("no I/O, clock, randomness or module state");

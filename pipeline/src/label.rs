@@ -105,16 +105,24 @@ impl Claim {
             .worded()
     }
 
+    /// What goes with every proof.
+    pub(crate) fn about_the_proof(&self) -> String {
+        let modelled = counted(self.model_inputs.unwrap_or(0) as u64, "input");
+        let trust = match self.label {
+            Level::ProvedTrustingCompiler => " A step of it trusts Lean's compiler as well as its kernel.",
+            _ => "",
+        };
+        format!(
+            "The proof is about the Lean model, made by a fixed translator and checked against the running TypeScript \
+             on {modelled}.{trust}"
+        )
+    }
+
     /// With the title and the sentence that follow from the other fields.
     pub(crate) fn worded(mut self) -> Self {
         let tested = counted(self.inputs, "generated input");
         let modelled = counted(self.model_inputs.unwrap_or(0) as u64, "input");
         let allowed = if self.assumptions.is_empty() { "" } else { " that the assumptions allow" };
-        let proved = format!(
-            "Lean proved that the rewrite does the same as the original on every input of the declared types{allowed}. \
-             The proof is about the Lean model, made by a fixed translator and checked against the running TypeScript \
-             on {modelled}."
-        );
         self.sentence = match self.label {
             Level::NotProved => "Nothing is claimed.".into(),
             Level::Tested => format!(
@@ -126,10 +134,11 @@ impl Claim {
                  the running TypeScript on {modelled}. Beyond the bounds there are only tests, on {tested}.",
                 self.bounds.as_deref().unwrap_or_default().trim_end_matches('.')
             ),
-            Level::ProvedTrustingCompiler => {
-                format!("{proved} A step of it trusts Lean's compiler as well as its kernel.")
-            }
-            Level::Proved => proved,
+            Level::ProvedTrustingCompiler | Level::Proved => format!(
+                "Lean proved that the rewrite does the same as the original on every input of the declared \
+                 types{allowed}. {}",
+                self.about_the_proof()
+            ),
         };
         self.title = match (self.label, self.k) {
             (Level::VerifiedToK, Some(k)) => format!("Verified to k={k}"),

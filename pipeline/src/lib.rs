@@ -25,6 +25,7 @@ mod report;
 mod request;
 mod scan;
 mod setup;
+mod spec;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -46,4 +47,5 @@ pub use model::{Exchange, ModelChoice, ModelUse};
 pub use problem::{Details, Problem, Result};
 pub use report::*;
 pub use request::*;
+pub use spec::{Disagreement, Exclusion, Gap, Inheritance, Proposal, Ruled, Ruling, Spec, Specified};
 pub use words::counted;

@@ -17,7 +17,7 @@ use crate::{
     engine::{Job, Workers},
     goal::GivenProof,
     original::Original,
-    setup, timing,
+    setup, spec, timing,
     tree::{Function, Tree},
 };
 
@@ -37,12 +37,14 @@ pub(crate) fn run(job: &Job, request: &Optimize) -> Result<Optimized> {
 
 pub(crate) fn search(job: &Job, request: &Optimize, function: Function, destination: Destination) -> Result<Optimized> {
     function.unit.completeness()?;
-    let deadline = Instant::now() + request.time;
     let given = request.rigour.proof.as_deref().map(GivenProof::read).transpose()?;
     job.with_workers(|workers| {
         let sample = request.stopwatch.sample(job)?;
-        let stage = job.events.start(Stage::Propose);
+        let waiting = job.events.start(Stage::Propose);
         let original = Original::new(function, &request.target.assume, &mut workers.compiler)?;
+        drop(waiting);
+        let (spec, agreed) = spec::for_rewrites(job, workers, &original, request)?;
+        let (stage, deadline) = (job.events.start(Stage::Propose), Instant::now() + request.time);
         let mut report = Optimized {
             outcome: Outcome::Unchanged,
             claim: Claim::none(original.assumptions.texts()),
@@ -51,6 +53,7 @@ pub(crate) fn search(job: &Job, request: &Optimize, function: Function, destinat
             improvement: None,
             others: vec![],
             needs_decision: false,
+            spec: spec.map(Box::new),
             reasons: vec![],
             notes: vec![],
             goal: None,
@@ -79,7 +82,7 @@ pub(crate) fn search(job: &Job, request: &Optimize, function: Function, destinat
             field.ask_for_rewrites(deadline)?;
             field.ask_for_proofs()?;
         }
-        field.deliver_best(&destination)?;
+        field.deliver_best(&destination, agreed.as_ref())?;
         concluded(Optimized { model: job.model_use(&original.function), ..field.report })
     })
 }

@@ -14,6 +14,8 @@ pub(crate) struct Original {
     pub assumptions: Assumptions,
     /// All the assumptions that are expressions, as one function of the parameters.
     precondition: Option<(Unit, Script)>,
+    /// Whether it is one side of a spec's pair.
+    pub is_harness: bool,
 }
 
 impl Original {
@@ -33,7 +35,19 @@ impl Original {
         };
         let script = function.unit.script();
         let declared = compiler.signature(&function.target())?;
-        Ok(Self { function, script, declared, assumptions, precondition })
+        Ok(Self { function, script, declared, assumptions, precondition, is_harness: false })
+    }
+
+    /// A function around this one, with the same inputs.
+    pub fn with_harness(&self, function: Function) -> Self {
+        let (declared, assumptions) = (self.declared.clone(), self.assumptions.clone());
+        let (script, precondition) = (function.unit.script(), self.precondition.clone());
+        Self { function, script, declared, assumptions, precondition, is_harness: true }
+    }
+
+    /// What the stages look for.
+    pub fn finding(&self) -> &'static str {
+        if self.is_harness { "disagreement" } else { "difference" }
     }
 
     pub fn signature(&self) -> &Signature {

@@ -49,6 +49,11 @@ impl Problem {
         self
     }
 
+    pub(crate) fn saying(mut self, message: String) -> Self {
+        self.0.message = message;
+        self
+    }
+
     pub(crate) fn at(mut self, file: impl Into<String>, line: usize, text: Option<&str>) -> Self {
         let excerpt = text.and_then(|text| text.trim_start_matches('\u{feff}').lines().nth(line.checked_sub(1)?));
         self.0.excerpt = excerpt.map(|excerpt| excerpt.trim().into());

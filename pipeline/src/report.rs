@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Claim, Level, ModelUse, Problem, Stage};
+use crate::{Claim, Inheritance, Level, ModelUse, Problem, Specified, Stage};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "report", rename_all = "kebab-case")]
@@ -13,6 +13,7 @@ pub enum Report {
     Changes(Changes),
     Translate(Translated),
     Optimize(Optimized),
+    Spec(Specified),
     Sweep(Swept),
     Scan(Scanned),
     Bench(Benchmarked),
@@ -46,6 +47,7 @@ impl Report {
     pub fn exit(&self) -> Exit {
         match self {
             Self::Check(checked) => checked.verdict.exit(),
+            Self::Spec(specified) => specified.verdict.exit(),
             Self::Changes(changes) => changes.exit(),
             Self::Translate(translated) if translated.translated => Exit::Accepted,
             Self::Translate(Translated { error: Some(_), .. }) => Exit::CouldNotRun,
@@ -249,6 +251,9 @@ pub struct Optimized {
     pub others: Vec<Attempt>,
     /// Nothing was delivered, and the user can change that.
     pub needs_decision: bool,
+    /// It never changes the outcome.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spec: Option<Box<Specified>>,
     pub reasons: Vec<Problem>,
     pub notes: Vec<Problem>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -379,6 +384,9 @@ pub struct Verified {
     pub checked: Checked,
     /// What the folder says.
     pub claimed: Level,
+    /// If the delivery holds one, and this run established it too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spec: Option<Inheritance>,
 }
 
 impl std::ops::Deref for Verified {

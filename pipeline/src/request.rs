@@ -2,7 +2,7 @@
 
 use std::{fmt, num::NonZeroUsize, path::PathBuf, time::Duration};
 
-use crate::{Download, Event, Level, ModelChoice};
+use crate::{Disagreement, Download, Event, Exclusion, Level, ModelChoice, Proposal, Ruling};
 
 /// A terminal, a browser or an agent.
 pub trait Client: Send + Sync {
@@ -11,6 +11,23 @@ pub trait Client: Send + Sync {
     /// Called only under [`Install::Ask`].
     fn may_install(&self, _download: &Download) -> bool {
         false
+    }
+
+    /// Whether the model is to draft a spec before `optimize` starts. Called only under [`Asking::Client`], as are the
+    /// next two.
+    fn may_draft_spec(&self, _function: &str) -> bool {
+        false
+    }
+
+    /// `None` leaves it undecided. A ruling that cannot be applied is [`Event::Objected`] to, and this is called again.
+    fn rule_on(&self, _disagreement: &Disagreement, _has_model: bool) -> Option<Ruling> {
+        None
+    }
+
+    /// For a spec that survived, and is a model's or lets mutants through. Any ruling but [`Ruling::Agree`] starts
+    /// another challenge.
+    fn agree_to_spec(&self, _proposal: &Proposal, _mutants: &Exclusion, _has_model: bool) -> Option<Ruling> {
+        None
     }
 }
 
@@ -38,6 +55,7 @@ pub enum Command {
     CheckSince(Since),
     Translate { target: Target, emit: Option<Emit> },
     Optimize(Optimize),
+    Spec(Specify),
     Sweep(Sweep),
     Scan(Scan),
     Bench { target: Target, rewrite: Rewrite, stopwatch: Stopwatch },
@@ -143,6 +161,32 @@ pub struct Optimize {
     /// No further rewrite is tried after this long.
     pub time: Duration,
     pub rigour: Rigour,
+    /// About a spec, if there is a model to draft one and none is stored.
+    pub asking: Asking,
+}
+
+/// Agrees a spec and proves it. The target's assumptions are carve-outs.
+#[derive(Clone, Debug)]
+pub struct Specify {
+    pub target: Target,
+    /// An expression or code. Without one the stored spec is taken, or else the model drafts one.
+    pub predicate: Option<String>,
+    pub words: Option<String>,
+    /// Has the model draft one although one is stored.
+    pub redraft: bool,
+    /// Agrees to the user's own spec although it lets mutants through.
+    pub accept_gaps: bool,
+    pub asking: Asking,
+    pub rigour: Rigour,
+}
+
+/// Who answers the questions about a spec.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Asking {
+    Nobody,
+    Client,
+    /// A draft is wanted, a throw is a precondition, and a spec that survives is agreed. Nothing else is carved out.
+    Yes,
 }
 
 impl Optimize {

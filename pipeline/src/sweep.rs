@@ -3,15 +3,11 @@
 mod combine;
 mod journal;
 
-use std::{
-    fs,
-    io::{self, Write},
-    path::Path,
-};
+use std::{fs, path::Path};
 
 use self::journal::Journal;
 use crate::{
-    Event, Lead, Optimize, Optimized, Problem, Result, Sweep, Swept, Target, Unchecked,
+    Asking, Event, Lead, Optimize, Optimized, Problem, Result, Sweep, Swept, Target, Unchecked,
     delivery::{self, Destination},
     engine::Job,
     optimize, scan, setup,
@@ -64,7 +60,7 @@ pub(crate) fn run(job: &Job, sweep: &Sweep) -> Result<Swept> {
 
     let path = shelf.join(sweep.shard.map_or("all.diff".into(), |shard| format!("all-{shard}.diff")));
     let (patch, left_out) = combine::patches(job, &tree, &improved)?;
-    store(&path, &patch).map_err(Problem::io("write", &path))?;
+    store(&path, &patch)?;
     if !patch.is_empty() {
         (all.patch, all.apply) = (Some(path.display().to_string()), delivery::apply_command(&tree.root, &path));
     }
@@ -79,6 +75,7 @@ fn one(job: &Job, sweep: &Sweep, shelf: &Path, function: &Function, journal: &mu
         out: None,
         time: sweep.time,
         rigour: sweep.rigour.clone(),
+        asking: Asking::Nobody,
     };
     let job = job.with_new_log();
     job.events.emit(Event::Function { file: function.file.clone(), name: function.name.clone() });
@@ -95,14 +92,11 @@ fn pass_by(job: &Job, lead: &Lead, reason: Problem) -> Unchecked {
     passed
 }
 
-/// Whole or not at all. With nothing to patch, an earlier run's file goes, so that nobody applies it by mistake.
-fn store(path: &Path, patch: &str) -> io::Result<()> {
-    if patch.is_empty() {
-        return if path.exists() { fs::remove_file(path) } else { Ok(()) };
+/// With nothing to patch, an earlier run's file goes, so that nobody applies it by mistake.
+fn store(path: &Path, patch: &str) -> Result<()> {
+    match patch {
+        "" if path.exists() => fs::remove_file(path).map_err(Problem::io("remove", path)),
+        "" => Ok(()),
+        _ => delivery::write_whole(path, patch),
     }
-    let folder = path.parent().unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(patch.as_bytes())?;
-    file.persist(path).map(drop).map_err(Into::into)
 }

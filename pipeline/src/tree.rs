@@ -90,7 +90,7 @@ impl Function {
     }
 
     pub fn target(&self) -> sandbox::Target {
-        sandbox::Target { file: self.path(), function: self.name.clone(), files: self.tree.files.clone() }
+        sandbox::Target { file: self.path(), function: self.unit.name().into(), files: self.tree.files.clone() }
     }
 
     /// The same function, after its file was given this text.

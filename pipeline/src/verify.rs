@@ -1,6 +1,8 @@
 //! `verify`: establishes a delivery's claim anew. The folder supplies two sources, a proof text and a claim to
 //! compare with; everything else is made again.
 
+mod spec;
+
 use std::{fs, path::Path};
 
 use faithful_difftest::Budget;
@@ -10,7 +12,9 @@ use faithful_translate::relative;
 
 use crate::{
     Checked, Claim, Event, Level, Problem, Result, Rigour, Stage, Verdict, Verified, check,
-    delivery::{self, FORMAT, Folder, LEAN, PATCH, PROVENANCE, Provenance, SPEC, Theorem, digest, documents},
+    delivery::{
+        self, FORMAT, FORMAT_WITH_SPEC, Folder, LEAN, PATCH, PROVENANCE, Provenance, SPEC, Theorem, digest, documents,
+    },
     engine::{Job, Workers},
     formal::Plan,
     funnel::{Funnel, Judgement, Passed},
@@ -38,7 +42,8 @@ pub(crate) fn run(job: &Job, dir: &Path) -> Result<Verified> {
     let delivery = Delivery { job, folder: &folder, provenance: &provenance };
     let mut checked = job.with_workers(|workers| delivery.verify(workers))?;
     checked.tools = job.versions(tools);
-    Ok(Verified { checked, claimed: claimed.label })
+    let spec = provenance.spec.as_ref().filter(|_| checked.verdict == Verdict::Accepted).map(|it| it.claims.clone());
+    Ok(Verified { checked, claimed: claimed.label, spec })
 }
 
 struct Delivery<'a> {
@@ -49,6 +54,20 @@ struct Delivery<'a> {
 
 fn edited(message: impl std::fmt::Display) -> Problem {
     Problem::new("edited", message).help("do not rely on this delivery; run `faithful optimize` again")
+}
+
+fn is_outdated(plan: Option<Plan>) -> bool {
+    matches!(plan, Some(Plan::Recheck { or_search: Some(_), .. }))
+}
+
+fn is_tool_failure(notes: &[Problem]) -> bool {
+    notes.iter().any(|note| TOOL_FAILURES.contains(&note.code.as_str()))
+}
+
+fn renewed(folder: &str) -> Problem {
+    let message =
+        format!("{folder}/ was written for another statement or library, so only this run vouches for the proof");
+    Problem::new("outdated_proof", message).help("run `faithful optimize` to renew it")
 }
 
 impl Delivery<'_> {
@@ -79,28 +98,31 @@ impl Delivery<'_> {
             plan,
         };
         let judgement = funnel.judge(workers, &rewrite)?;
-        let outdated = matches!(plan, Some(Plan::Recheck { or_search: Some(_), .. }));
+        let outdated = is_outdated(plan);
         let shortfall = match &judgement {
-            Judgement::Passed(passed) => self.shortfall(passed, outdated),
+            Judgement::Passed(passed) => self.shortfall(claim, passed, LEAN, outdated),
             _ => None,
         };
         let mut checked = check::report(&original, &rewrite, judgement);
         if let Some(shortfall) = shortfall {
-            let blameless = checked.claim.label < claim.label
-                && (outdated || checked.notes.iter().any(|note| TOOL_FAILURES.contains(&note.code.as_str())));
-            checked.reasons.push(shortfall);
-            if blameless {
-                checked.verdict = Verdict::Inconclusive;
-            } else {
-                (checked.verdict, checked.claim) = (Verdict::Rejected, Claim::none(claim.assumptions.clone()));
-                checked.reasons.append(&mut checked.notes);
-            }
-        } else if outdated && checked.verdict == Verdict::Accepted {
-            let message =
-                format!("{LEAN}/ was written for another statement or library, so only this run vouches for the proof");
-            checked.reasons.push(Problem::new("outdated_proof", message).help("run `faithful optimize` to renew it"));
+            let blameless = checked.claim.label < claim.label && (outdated || is_tool_failure(&checked.notes));
+            self.fail(&mut checked, shortfall, blameless);
+        } else if checked.verdict == Verdict::Accepted {
+            checked.reasons.extend(outdated.then(|| renewed(LEAN)));
+            self.verify_spec(workers, &original.function, &mut checked)?;
         }
         Ok(checked)
+    }
+
+    fn fail(&self, checked: &mut Checked, why: Problem, blameless: bool) {
+        checked.reasons.push(why);
+        if blameless {
+            checked.verdict = Verdict::Inconclusive;
+        } else {
+            checked.verdict = Verdict::Rejected;
+            checked.claim = Claim::none(self.provenance.claim.assumptions.clone());
+            checked.reasons.append(&mut checked.notes);
+        }
     }
 
     fn refuse(&self, stage: crate::event::Running, problem: Problem) -> Checked {
@@ -125,6 +147,7 @@ impl Delivery<'_> {
         if *claim != claim.clone().worded() || claim.label == Level::NotProved {
             return Err(edited(format!("the label in {PROVENANCE} does not match its own wording")));
         }
+        self.consistent_spec()?;
         if self.file(SPEC)? != documents::spec(self.provenance) {
             return Err(edited(format!("{SPEC} and {PROVENANCE} do not make the same claim")));
         }
@@ -153,23 +176,26 @@ impl Delivery<'_> {
             (Level::NotProved | Level::Tested, ..) => None,
             (Level::VerifiedToK, Some(bounds), _) => Some(Plan::Rebound(*bounds)),
             (Level::ProvedTrustingCompiler | Level::Proved, _, Some(theorem)) => {
-                let proof = project::proof_text(self.file(&format!("{LEAN}/{}", project::PROOF_FILE))?);
-                let current = original.lower_with(rewrite).ok().map(|comparison| Theorem {
-                    statement: digest(&prover::emit::comparison(&comparison)),
-                    library: prover::library_digest(),
-                    lean: self.job.toolchain.version(Tool::Lean).unwrap_or_default(),
-                });
-                let Rigour { proof_attempts: attempts, proof_time: time, .. } = Rigour::default();
-                let or_search = current.filter(|current| current != theorem).map(|_| prover::Budget { attempts, time });
-                Some(Plan::Recheck { proof, or_search })
+                Some(self.recheck(original, rewrite, theorem, LEAN)?)
             }
             _ => return Err(edited(format!("{PROVENANCE} says {}, and records no evidence for it", claim.title))),
         })
     }
 
-    /// Where the claim goes beyond what this run established.
-    fn shortfall(&self, passed: &Passed, outdated: bool) -> Option<Problem> {
-        let claimed = &self.provenance.claim;
+    fn recheck(&self, original: &Original, rewrite: &Function, theorem: &Theorem, folder: &str) -> Result<Plan<'_>> {
+        let proof = project::proof_text(self.file(&format!("{folder}/{}", project::PROOF_FILE))?);
+        let current = original.lower_with(rewrite).ok().map(|comparison| Theorem {
+            statement: digest(&prover::emit::comparison(&comparison)),
+            library: prover::library_digest(),
+            lean: self.job.toolchain.version(Tool::Lean).unwrap_or_default(),
+        });
+        let Rigour { proof_attempts: attempts, proof_time: time, .. } = Rigour::default();
+        let or_search = current.filter(|current| current != theorem).map(|_| prover::Budget { attempts, time });
+        Ok(Plan::Recheck { proof, or_search })
+    }
+
+    /// Where a claim, whose proof is in `folder`, goes beyond what this run established.
+    fn shortfall(&self, claimed: &Claim, passed: &Passed, folder: &str, outdated: bool) -> Option<Problem> {
         let found = passed.label.claim(vec![]);
         if found.label < claimed.label || found.k < claimed.k {
             let message = format!("the delivery says {}, and this run established only {}", claimed.title, found.title);
@@ -183,7 +209,7 @@ impl Delivery<'_> {
         }
         // The query is not compared: its text depends on the encoding that happened to settle it within the budget.
         let (comparison, proof) = passed.comparison.as_ref().zip(passed.label.proof.as_ref()).filter(|_| !outdated)?;
-        let made_again = delivery::lake_project(comparison, proof.receipt.proof(), LEAN);
+        let made_again = delivery::lake_project(comparison, proof.receipt.proof(), folder);
         let (name, _) = made_again.iter().find(|(name, text)| self.folder.get(*name) != Some(text))?;
         Some(edited(format!("{name} is not what was checked")))
     }
@@ -194,8 +220,9 @@ fn provenance(folder: &Folder) -> Result<Provenance> {
         |error: serde_json::Error| Problem::new("bad_delivery", format!("cannot read {PROVENANCE}: {error}"));
     let fields: serde_json::Value =
         serde_json::from_str(folder.get(PROVENANCE).map_or("", String::as_str)).map_err(unreadable)?;
-    if fields["format"] != FORMAT {
-        let message = format!("the delivery has format {}, and this faithful reads format {FORMAT}", fields["format"]);
+    if fields["format"] != FORMAT && fields["format"] != FORMAT_WITH_SPEC {
+        let message =
+            format!("the delivery has format {}, and this faithful reads up to {FORMAT_WITH_SPEC}", fields["format"]);
         return Err(Problem::new("unknown_format", message).help("install a newer faithful"));
     }
     serde_json::from_value(fields).map_err(unreadable)

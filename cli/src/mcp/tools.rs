@@ -202,6 +202,7 @@ impl Optimize {
         fence.admit(Path::new(".faithful"))?;
         let require = if self.allow_unproved { Level::Tested } else { Level::ProvedTrustingCompiler };
         Ok(Command::Optimize(pipeline::Optimize {
+            asking: pipeline::Asking::Nobody,
             target: target(fence, self.file, self.function, self.assume)?,
             stopwatch: stopwatch(fence, self.sample)?,
             out: None,

@@ -4,8 +4,10 @@ mod model;
 mod numbers;
 mod page;
 mod progress;
+mod questions;
 mod report;
 mod repository;
+mod spec;
 mod speed;
 
 use std::{
@@ -13,7 +15,7 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use faithful_pipeline::{Client, Download, Event, Report};
+use faithful_pipeline::{Client, Disagreement, Download, Event, Exclusion, Proposal, Report, Ruling};
 
 use self::progress::Progress;
 pub use self::progress::words;
@@ -52,10 +54,20 @@ impl Client for Terminal {
     }
 
     fn may_install(&self, _: &Download) -> bool {
-        let mut answer = String::new();
-        write!(io::stderr(), "  Install them? [Y/n] ").ok();
-        let answered = io::stdin().read_line(&mut answer).is_ok_and(|length| length > 0);
-        answered && matches!(answer.trim().to_lowercase().as_str(), "" | "y" | "yes")
+        questions::confirm("Install them?")
+    }
+
+    fn may_draft_spec(&self, function: &str) -> bool {
+        let function = self.progress().page.paint(page::Tone::Plain, function);
+        questions::confirm(&format!("Have the model draft a spec of {function} first, to prove as well?"))
+    }
+
+    fn rule_on(&self, disagreement: &Disagreement, has_model: bool) -> Option<Ruling> {
+        questions::rule_on(disagreement, has_model)
+    }
+
+    fn agree_to_spec(&self, _: &Proposal, mutants: &Exclusion, has_model: bool) -> Option<Ruling> {
+        questions::agree(mutants, has_model)
     }
 }
 

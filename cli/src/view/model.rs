@@ -7,7 +7,8 @@ use super::page::{Page, Tone};
 pub fn account(page: &mut Page, report: &Report) {
     let uses: Vec<&ModelUse> = match report {
         Report::Check(result) => result.model.iter().collect(),
-        Report::Optimize(result) => result.model.iter().collect(),
+        Report::Optimize(result) => result.spec.iter().flat_map(|it| &it.model).chain(&result.model).collect(),
+        Report::Spec(result) => result.model.iter().collect(),
         Report::Changes(result) => result.functions.iter().flat_map(|it| &it.model).collect(),
         Report::Sweep(result) => result.functions.iter().flat_map(|it| &it.model).collect(),
         _ => vec![],

@@ -6,13 +6,13 @@ use std::{
     time::Duration,
 };
 
-use faithful_pipeline::{Event, Stage, Status};
+use faithful_pipeline::{Event, Spec, Stage, Status};
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use super::{
     numbers,
     page::{Page, Tone},
-    report, repository,
+    report, repository, spec,
 };
 
 /// Quicker stages are not worth a figure.
@@ -30,13 +30,23 @@ pub struct Progress {
     function: String,
     /// Over all the functions of `optimize --all`.
     overall: Option<ProgressBar>,
+    spec: Option<Spec>,
 }
 
 impl Progress {
     pub fn new(for_a_program: bool) -> Self {
         let (bars, running, function) = Default::default();
         let silent = for_a_program && !io::stderr().is_terminal();
-        Self { bars, running, page: Page::new(for_a_program), silent, listing: false, function, overall: None }
+        Self {
+            bars,
+            running,
+            page: Page::new(for_a_program),
+            silent,
+            listing: false,
+            function,
+            overall: None,
+            spec: None,
+        }
     }
 
     pub fn show(&mut self, event: &Event) {
@@ -73,6 +83,26 @@ impl Progress {
             Event::Candidate { number, of, rules } if *of > 1 && !self.listing => {
                 page.gap();
                 page.line(&[(Tone::Quiet, &format!("Rewrite {number} of {of}: {}", rules.join(", ")))]);
+            }
+            Event::Proposed(_) | Event::Disagreed(_) | Event::Specified { .. } if self.listing => {}
+            Event::Proposed(proposal) => {
+                // A carve-out leaves the spec as it is on the screen.
+                match self.spec.replace(proposal.spec.clone()) {
+                    Some(shown) if shown == proposal.spec => page.gap(),
+                    _ => spec::proposal(page, proposal),
+                }
+            }
+            Event::Mutated(mutants) => spec::gaps(page, mutants),
+            Event::Disagreed(found) => spec::disagreement(page, found),
+            Event::Ruled(ruled) => spec::ruled(page, ruled),
+            Event::Objected { reasons } => {
+                report::problems(page, Tone::Bad, reasons);
+                page.gap();
+            }
+            Event::Specified { result } => {
+                spec::specified(page, result);
+                spec::choices(page, result);
+                page.gap();
             }
             Event::Planned(download) => {
                 page.gap();

@@ -8,11 +8,11 @@ use faithful_pipeline::{
 use super::{
     model,
     page::{Page, Tone},
-    repository, speed,
+    repository, spec, speed,
 };
 
 /// Longer lists are whole in the JSON.
-const LISTED: usize = 5;
+pub const LISTED: usize = 5;
 
 pub fn render(page: &mut Page, report: &Report) {
     // The list of changed functions goes on with those that were skipped.
@@ -28,6 +28,10 @@ pub fn render(page: &mut Page, report: &Report) {
         }
         Report::Translate(result) => translated(page, result),
         Report::Optimize(result) => optimized(page, result),
+        Report::Spec(result) => {
+            spec::specified(page, result);
+            spec::choices(page, result);
+        }
         Report::Sweep(result) => repository::swept(page, result),
         Report::Scan(result) => repository::scanned(page, result),
         Report::Bench(result) => speed::benchmarked(page, result),
@@ -37,6 +41,7 @@ pub fn render(page: &mut Page, report: &Report) {
                 page.gap();
             }
             checked(page, result);
+            result.spec.iter().for_each(|inheritance| spec::verified(page, inheritance));
         }
         Report::Setup(result) | Report::Doctor(result) => health(page, result),
     }
@@ -142,7 +147,7 @@ pub fn problems(page: &mut Page, tone: Tone, problems: &[Problem]) {
     }
 }
 
-fn notes(page: &mut Page, notes: &[Problem], goal: Option<&Goal>) {
+pub fn notes(page: &mut Page, notes: &[Problem], goal: Option<&Goal>) {
     if !notes.is_empty() {
         page.gap();
         page.line(&[(Tone::Strong, "Why not a stronger label")]);
@@ -257,6 +262,7 @@ fn optimized(page: &mut Page, result: &Optimized) {
     speed::faster(page, improvement);
     claim(page, &result.claim, Some(&improvement.strength));
     notes(page, &result.notes, result.goal.as_ref());
+    result.spec.iter().for_each(|specified| spec::of_rewrite(page, specified));
     for other in result.others.iter().filter(|other| other.clearly_faster) {
         page.gap();
         page.field("Passed over", &format!("{}: {}", other.rules.join(", "), other.fate));

@@ -50,6 +50,14 @@ pub fn one_line(page: &mut Page, result: &Optimized) {
         None => ((Tone::Quiet, "– "), why.cloned().unwrap_or_default()),
     };
     line(page, mark, &result.function, &outcome);
+    if let Some(spec) = &result.spec {
+        let fate = match &spec.inherited {
+            Some(claim) => format!("meets its spec: {}{}", claim.title, report::assuming(&claim.assumptions)),
+            None if spec.agreed => "no rewrite inherits a proof of its spec".into(),
+            None => "its stored spec does not hold; run `faithful spec`".into(),
+        };
+        page.line(&[(Tone::Plain, &format!("{:27}", "")), (Tone::Doubtful, &fate)]);
+    }
 }
 
 pub fn passed_by(page: &mut Page, function: &Unchecked) {

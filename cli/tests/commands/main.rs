@@ -9,6 +9,7 @@ mod model;
 mod optimize;
 mod proof;
 mod repository;
+mod spec;
 mod translate;
 mod verify;
 

@@ -4,6 +4,7 @@ use std::{
     env,
     fs::{self, File},
     io::{self, Write},
+    os::unix::fs::PermissionsExt,
     path::{self, Path, PathBuf},
 };
 
@@ -27,7 +28,7 @@ impl Destination {
 
     /// A folder named after the function, among those of others.
     pub fn on_shelf(shelf: &Path, function: &Function) -> Result<Self> {
-        let name = function.name.replace(|c: char| !c.is_alphanumeric() && !"_$.".contains(c), "_");
+        let name = plain_name(function);
         let chosen = Self(match owner(&shelf.join(&name)) {
             Some(owner) if owner != (function.file.clone(), function.name.clone()) => {
                 shelf.join(format!("{name}-{}", &digest(&function.file)[..8]))
@@ -84,6 +85,11 @@ impl Destination {
     }
 }
 
+/// Safe as the name of a file.
+pub(crate) fn plain_name(function: &Function) -> String {
+    function.name.replace(|c: char| !c.is_alphanumeric() && !"_$.".contains(c), "_")
+}
+
 pub(crate) fn default_shelf(job: &Job) -> PathBuf {
     job.repo.strip_prefix(".").unwrap_or(&job.repo).join(".faithful")
 }
@@ -103,6 +109,20 @@ pub(crate) fn apply_command(repo: &Path, patch: &Path) -> Vec<String> {
 fn owner(dir: &Path) -> Option<(String, String)> {
     let provenance: serde_json::Value = serde_json::from_slice(&fs::read(dir.join(PROVENANCE)).ok()?).ok()?;
     Some((provenance["file"].as_str()?.into(), provenance["function"].as_str()?.into()))
+}
+
+/// Whole or not at all.
+pub(crate) fn write_whole(path: &Path, text: &str) -> Result<()> {
+    let write = || {
+        let folder = path.parent().unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        // As for any new file, the user's mask then applies.
+        let mut file = tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)).tempfile_in(folder)?;
+        file.write_all(text.as_bytes())?;
+        file.as_file().sync_data()?;
+        file.persist(path).map(drop).map_err(io::Error::from)
+    };
+    write().map_err(Problem::io("write", path))
 }
 
 pub(crate) fn replace(dir: &Path, folder: &Folder) -> io::Result<()> {

@@ -1,6 +1,7 @@
 //! The two pages of a delivery that are for people.
 
-use super::Provenance;
+use super::{Provenance, SPEC_LEAN};
+use crate::Inheritance;
 
 /// `verify` writes it again and compares, so its wording is part of the format.
 pub(crate) fn spec(provenance: &Provenance) -> String {
@@ -28,7 +29,28 @@ pub(crate) fn spec(provenance: &Provenance) -> String {
         engine = timing.engine,
         source = timing.source,
         crossover = timing.crossover.as_ref().map(|sentence| format!(" {sentence}")).unwrap_or_default(),
+    ) + &provenance.spec.as_ref().map(|record| agreed(&record.claims)).unwrap_or_default()
+}
+
+fn agreed(Inheritance { spec, rewrite, .. }: &Inheritance) -> String {
+    format!(
+        include_str!("agreed.md"),
+        title = rewrite.title,
+        sentence = rewrite.sentence,
+        words = indented(&spec.words),
+        predicate = indented(&spec.predicate),
+        assumptions =
+            if rewrite.assumptions.is_empty() { "None.".into() } else { indented(&rewrite.assumptions.join("\n")) },
     )
+}
+
+/// A Markdown code block that no text can break out of.
+fn indented(text: &str) -> String {
+    text.trim_end()
+        .split(['\n', '\r'])
+        .map(|line| format!("    {line}").trim_end().to_owned())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 pub(super) fn how_to_verify(provenance: &Provenance) -> String {
@@ -36,6 +58,11 @@ pub(super) fn how_to_verify(provenance: &Provenance) -> String {
     if let Some(theorem) = &provenance.theorem {
         by_hand +=
             &format!("- `lean/` holds the model and the proof. With Lean {}, run `lake build` in it.\n", theorem.lean);
+    }
+    if provenance.spec.is_some() {
+        by_hand += &format!(
+            "- `{SPEC_LEAN}/` holds the proof that the original meets the agreed spec, and builds likewise.\n"
+        );
     }
     if provenance.z3_bounds.is_some() {
         by_hand += "- `z3 query.smt2` prints `unsat`: there is no difference within the bounds of the query.\n";

@@ -4,14 +4,16 @@ use super::field::{Entrant, Field};
 use crate::{
     Attempt, Improvement, Outcome, Result, check,
     delivery::{self, Destination},
-    goal, patch, timing,
+    goal, patch,
+    spec::Agreed,
+    timing,
 };
 
 /// By this factor, a pilot timing tells two rewrites apart.
 pub(super) const CLEARLY: f64 = 1.5;
 
 impl Field<'_> {
-    pub fn deliver_best(&mut self, destination: &Destination) -> Result<()> {
+    pub fn deliver_best(&mut self, destination: &Destination, agreed: Option<&Agreed>) -> Result<()> {
         self.best()?;
         let Some(Entrant { mut contender, passed }) = self.entrants.pop() else { return Ok(()) };
         let Some(measurement) = contender.measurement.take() else { return Ok(()) };
@@ -50,8 +52,21 @@ impl Field<'_> {
             claim: &claim,
             improvement: &improvement,
             tools: &report.tools,
+            spec: None,
         };
-        destination.write(self.job, &mut self.workers.compiler, &contents)?;
+        let with_spec = agreed.map(|agreed| {
+            let inheritance = agreed.pass_on(&claim, self.workers)?;
+            let contents = delivery::Contents { spec: Some((agreed, &inheritance)), ..contents };
+            destination.write(self.job, &mut self.workers.compiler, &contents).map(|()| inheritance.rewrite)
+        });
+        if !matches!(with_spec, Some(Ok(_))) {
+            destination.write(self.job, &mut self.workers.compiler, &contents)?;
+        }
+        match (with_spec, &mut report.spec) {
+            (Some(Ok(inherited)), Some(spec)) => spec.inherited = Some(inherited),
+            (Some(Err(why)), Some(spec)) => spec.reasons.push(why),
+            _ => {}
+        }
         (report.outcome, report.needs_decision) = (Outcome::Improved, false);
         (report.claim, report.improvement) = (claim, Some(improvement));
         Ok(())
