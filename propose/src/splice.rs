@@ -18,8 +18,9 @@ pub fn spliced(unit: &Unit, code: &str) -> Result<String, String> {
     with_stack(|| {
         let code = code.replace("\r\n", "\n");
         let code = if unit.text().contains("\r\n") { code.replace('\n', "\r\n") } else { code };
-        let parse = |text| Source::parse(unit.file(), text).map_err(|error| error.to_string());
-        let (old, new) = (parse(unit.text())?, parse(&code)?);
+        let parse = |name: &str, text| Source::parse(name, text).map_err(|error| error.to_string());
+        let reply = format!("reply.{}", unit.file().rsplit('.').next().unwrap_or_default());
+        let (old, new) = (parse(unit.file(), unit.text())?, parse(&reply, &code)?);
         let (old_functions, new_functions) = (declared_functions(&old), declared_functions(&new));
         let target = unit.declared(&old_functions).ok_or("the function is declared in another file")?;
         let given = new_functions.iter().find(|function| function.name == target.name);
