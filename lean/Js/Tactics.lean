@@ -30,6 +30,7 @@ grind_pattern Num.minusOne_ordinary => Num.minusOne
 grind_pattern Num.lt_ordinary => Num.lt a b where guard Num.lt a b = true
 grind_pattern Num.lt_toCount => Num.lt (.ofNat n) a, a.toCount, a.isInteger
 grind_pattern Num.numEq_toCount => Num.numEq (.ofNat n) a, a.toCount, a.isInteger
+grind_pattern Num.isFinite_ordinary => a.isFinite where guard a.isFinite = true
 grind_pattern Num.isInteger_ordinary => a.isInteger
 grind_pattern Num.add_comm => Num.add a b
 grind_pattern Num.mul_comm => Num.mul a b

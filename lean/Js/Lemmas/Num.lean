@@ -133,6 +133,9 @@ theorem neg_one : neg (ofNat 1) = minusOne := by decide +kernel
 
 theorem minusOne_ordinary : minusOne ≠ nan ∧ minusOne.norm = minusOne := by decide +kernel
 
+theorem isFinite_ordinary (a : Num) (h : a.isFinite = true) : a ≠ nan := by
+  rintro rfl; cases h
+
 theorem isInteger_ordinary (a : Num) (h : a.isInteger = true) : a ≠ nan := by
   rintro rfl; cases h
 
