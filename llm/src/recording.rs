@@ -101,7 +101,7 @@ impl Recorder {
             fs::write(self.index.file(&folder, position, part), text)?;
             let mut index = tempfile::NamedTempFile::new_in(&folder)?;
             writeln!(index, "{:#}", serde_json::json!(self.index))?;
-            Ok(drop(index.persist(folder.join(INDEX))?))
+            index.persist(folder.join(INDEX)).map(drop).map_err(Into::into)
         };
         write().map_err(at(&folder))
     }
