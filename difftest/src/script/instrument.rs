@@ -333,6 +333,17 @@ impl Visit for Pass<'_> {
         }
     }
 
+    fn visit_var_declarator(&mut self, declarator: &ast::VarDeclarator) {
+        let takes_rest = declarator.name.as_array().is_some_and(|it| it.elems.iter().flatten().any(ast::Pat::is_rest));
+        match declarator.init.as_ref().filter(|_| takes_rest) {
+            Some(list) => {
+                declarator.name.visit_with(self);
+                self.wrap("scan", "", list);
+            }
+            None => declarator.visit_children_with(self),
+        }
+    }
+
     fn visit_spread_element(&mut self, element: &ast::SpreadElement) {
         self.wrap("spread", "", &element.expr);
     }
