@@ -8,7 +8,7 @@ use faithful_prover as prover;
 
 use super::field::{Contender, Entrant, Field};
 use crate::{
-    Attempt, Checked, Event, Problem, Result,
+    Attempt, Checked, Event, Problem, Result, Stage,
     funnel::{Funnel, Judgement},
     model::{self, Allowance, shortened},
     patch,
@@ -105,6 +105,7 @@ impl Field<'_> {
         let contender = match text.and_then(|text| Contender::admit(self.original, candidate(text))) {
             Ok(contender) => contender,
             Err(problem) => {
+                self.job.events.start(Stage::Patch).failed(&problem.message);
                 self.dismiss(format!("rejected: {problem}"));
                 return Ok(format!("Rejected: {}", spelled_out(&problem)));
             }
@@ -114,14 +115,20 @@ impl Field<'_> {
             Judgement::Passed(passed) => *passed,
             failed => return Ok(objections(&self.fail(&contender, failed))),
         };
-        let Some(mut contender) = self.rank(vec![contender])?.pop() else { return Ok(self.last_fate()) };
-        let pilot = contender.pilot;
-        if pilot < bar * GAIN {
-            self.drop_out(&contender, format!("no gain: about {pilot}× in a pilot timing"));
-            return Ok(format!(
-                "It passed the tests, but runs at {pilot}× the original's speed, and {bar}× is to beat."
-            ));
-        }
+        let (ranked, goal) = (self.rank(vec![contender])?.pop(), bar * GAIN);
+        let mut contender = match ranked {
+            Some(contender) if contender.pilot >= goal => contender,
+            slow => {
+                if let Some(slow) = slow {
+                    self.drop_out(&slow, format!("no gain: about {}× in a pilot timing", slow.pilot));
+                }
+                self.job.events.start(Stage::Benchmark).undecided(self.last_fate());
+                return Ok(format!(
+                    "It passed the tests. Then: {}. It takes {goal:.2}× the original's speed.",
+                    self.last_fate()
+                ));
+            }
+        };
         if !self.is_faster(&mut contender, passed.label.level())? {
             return Ok(self.last_fate());
         }
