@@ -38,14 +38,15 @@ pub fn reference(texts: &[&str]) -> String {
     semantics.chain(shown.iter().map(String::as_str)).join("\n")
 }
 
-/// `names`, and the words of their definitions, in which lemmas about them are stated.
+/// `names`, and all that they are defined by, since lemmas about them are stated in those terms.
 fn with_definitions<'a: 'b, 'b>(
     mut names: BTreeSet<&'a str>,
     among: impl IntoIterator<Item = &'b Declaration<'a>>,
 ) -> BTreeSet<&'a str> {
-    let used = among.into_iter().filter(|it| it.defines().is_some_and(|name| names.contains(name)));
-    let more = used.flat_map(|it| words(it.code)).collect_vec();
-    names.extend(more);
+    let mut unread = among.into_iter().collect_vec();
+    while let Some(at) = unread.iter().position(|it| it.defines().is_some_and(|name| names.contains(name))) {
+        names.extend(words(unread.swap_remove(at).code));
+    }
     names
 }
 
