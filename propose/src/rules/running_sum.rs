@@ -78,6 +78,8 @@ fn tabulate<'a>(code: &Code<'a>, editable: &Editable<'a>, stretch: &Stretch<'a>)
     if is_fallback(code, stretch.node) || !bounds.iter().all(|bound| is_steady(code, stretch, bound)) {
         return None;
     }
+    // Only from the start are several terms added in the original's order.
+    (start.is_none() || !term.is_several).then_some(())?;
     let anchor = code.table_place(stretch.taken, stretch.array, &term.sources)?;
     // A stretch that is the same on every pass wants hoisting, not a table.
     let varies = |bound: &&'a Expr| {
@@ -159,7 +161,7 @@ fn tabulate<'a>(code: &Code<'a>, editable: &Editable<'a>, stretch: &Stretch<'a>)
     } else {
         let is_exact = start.is_none() || is_small_integer(code, &facts, stretch);
         let running = code.fresh("windowTotal", span);
-        let slid = (is_exact && is_inside && stretch.seed.is_none() && !editable.alternative)
+        let slid = (is_exact && is_inside && stretch.seed.is_none() && !term.is_several && !editable.alternative)
             .then(|| sliding::slide(code, &facts, stretch, &value, &running));
         if let Some(patch) = slid.flatten() {
             return replace(code, stretch, patch, Ok((running, Tightness::Atom)), size);

@@ -1,6 +1,6 @@
 //! A loop that only moves a number towards a bound in equal steps, and counts them, is one division.
 
-use faithful_translate::syntax::bare;
+use faithful_translate::syntax::{bare, reassigned};
 use itertools::Itertools;
 use swc_common::Spanned;
 use swc_ecma_ast::*;
@@ -53,7 +53,7 @@ pub fn jump<'a>(code: &Code<'a>, functions: &[Node<'a>], stmt: &'a Stmt) -> Opti
         ranges[if rises { 1 } else { 2 }].0 = read(stride.id())?;
     }
     for step in kept.iter().filter(|step| step.id() != stride.id()) {
-        ranges.push((read(step.id())?, least, most));
+        ranges.push((read(step.id()).or_else(|| constant_start(code, stmt, &step.id()))?, least, most));
     }
     let ([low, high], unit) =
         ([low, high].map(|end| code.operand(end, Tightness::Unary)), code.operand(size, Tightness::Unary));
@@ -70,4 +70,12 @@ pub fn jump<'a>(code: &Code<'a>, functions: &[Node<'a>], stmt: &'a Stmt) -> Opti
     let entered = if own.is_some() { format!("{low} {operator} {high}") } else { code.text(test) };
     let text = code.style.when(&[entered], &format!("const {name} = {count}{END}\n{}", moves.format("\n")));
     Some(Patch::of([when_whole(code, &Facts::of(code, functions).entering(stmt), stmt, &ranges, &text)?]))
+}
+
+/// The number that a variable is declared with, if `stmt` is the first to assign it.
+fn constant_start<'a>(code: &Code<'a>, stmt: &'a Stmt, variable: &Id) -> Option<&'a Expr> {
+    let declarator = code.declarator(variable)?;
+    let later = code.onward(code.tree.parent(Node::Declarator(declarator))?);
+    let next = later.into_iter().filter_map(Node::stmt).find(|it| reassigned(*it).contains(variable))?;
+    declarator.init.as_deref().filter(|start| number(start).is_some() && next.span() == stmt.span())
 }

@@ -35,6 +35,8 @@ pub struct Term<'a> {
     pub conditions: Vec<String>,
     /// `None` for one.
     pub value: Option<String>,
+    /// Whether `value` is `a + b`, of which each is added to the total in turn.
+    pub is_several: bool,
     /// The code that it is written from.
     pub sources: Vec<(Lambda<'a>, Vec<&'a Expr>)>,
 }
@@ -53,6 +55,22 @@ impl<'a> Term<'a> {
         self.value =
             value.map_or(Some(element.clone()), |value| Some(lambda.text(code, value, &element, Tightness::Atom)));
         self.sources.push((lambda, conditions.iter().map(|test| test.expr).chain(value).collect()));
+        Some(())
+    }
+
+    /// For `total + a + b`, where `a` and `b` are numbers.
+    fn added_in_turn(&mut self, code: &Code<'a>, lambda: Lambda<'a>, total: &Id, mut sum: &'a Expr) -> Option<()> {
+        let (element, mut addends) = (self.value.clone()?, vec![]);
+        while !is_variable(sum, total) {
+            let addition = bare(sum).as_bin().filter(|addition| addition.op == BinaryOp::Add)?;
+            addends.insert(0, &*addition.right);
+            sum = &addition.left;
+        }
+        let is_fit = |addend: &&'a Expr| code.shapes_of(addend) == [Shape::Number] && !code.mentions(*addend, total);
+        (addends.len() > 1 && addends.iter().all(is_fit) && self.conditions.is_empty()).then_some(())?;
+        let texts: Vec<_> = addends.iter().map(|it| lambda.text(code, it, &element, Tightness::Atom)).collect();
+        (self.value, self.is_several) = (Some(texts.join(" + ")), true);
+        self.sources.push((lambda, addends));
         Some(())
     }
 
@@ -162,14 +180,18 @@ impl<'a> Stretch<'a> {
             return Some(stretch);
         };
         let mut stretch = Self::over(code, expr.into(), Some(method.receiver).filter(|_| method.name == "reduce")?)?;
+        let nonzero_seed = Some(seed).filter(|seed| number(seed).is_none_or(|zero| zero.to_bits() != 0));
         if let Some(tally) = Tally::of_reducer(code, callback) {
-            stretch.seed = Some(seed).filter(|seed| number(seed).is_none_or(|zero| zero.to_bits() != 0));
+            stretch.seed = nonzero_seed;
             stretch.term.tallied(code, tally)?;
             return Some(stretch);
         }
         let function = code.function(callback)?;
         let (best, (lambda, _)) = (function.parameters().first()?.as_ident()?.to_id(), code.lambda_over(function, 1)?);
-        let (callee, arguments) = call(function.expression()?)?;
+        let Some((callee, arguments)) = call(function.expression()?) else {
+            stretch.term.added_in_turn(code, lambda, &best, function.expression()?)?;
+            return Some(Self { seed: nonzero_seed, ..stretch });
+        };
         let [first, value] = plain_arguments(arguments)?[..] else { return None };
         let is_constant = number(seed).is_some() || code.slice(seed).trim_start_matches('-') == "Infinity";
         (is_constant && is_variable(first, &best) && !code.mentions(value, &best)).then_some(())?;
