@@ -86,6 +86,7 @@ fn splits<'a>(code: &Code<'a>, editable: &Editable<'a>) -> Option<Patch<'a>> {
             .literal
             .as_ref()
             .and_then(|_| scanned())
+            .or_else(|| split.by_line_feeds(code))
             .or_else(|| split.occurrences(code))
             .or_else(|| split.limited(code))
     })
@@ -323,6 +324,14 @@ impl<'a> Split<'a> {
         let call = self.call(code, &mut patch, PIECE_AT, &code.text(self.text), &format!(", {}", code.text(index)));
         patch.replace(piece.span(), call + &code.typed(if allows_absence(code, piece) { "" } else { "!" }.into()));
         (code.shapes_of(index) == [Shape::Number]).then_some(patch)
+    }
+
+    /// A carriage return before each line feed changes neither the number of lines nor the last one.
+    fn by_line_feeds(&self, code: &Code<'a>) -> Option<Patch<'a>> {
+        regex(code, self.separator).filter(|(pattern, _)| [r"\r?\n", r"\r\n|\n"].contains(pattern))?;
+        let reads = Read::all(code, &self.uses(code).0)?;
+        (reads.iter().all(|read| matches!(read, Read::Length(_) | Read::At(_, -1))))
+            .then(|| Patch::of([Edit::new(self.separator.span(), r#""\n""#)]))
     }
 
     /// `text.split(needle).length`. An empty needle gives one piece for each code unit.
